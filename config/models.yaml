@@ -1,0 +1,131 @@
+# docs/configuration.md lists every key; docs/protocol.md says where each value comes from.
+models:
+  # The paper's four models.
+  biaffine:
+    label: Biaffine LSTM
+    family: graph
+    inputs:
+      words: {size: 100, min_count: 2}
+      characters: {network: lstm, size: 50, output: 100}
+      tags: gold
+    encoder: {layers: 3, hidden: 400}
+    decoder: {arc_size: 500, label_size: 100}
+    training: {epochs: 1000, patience: 100, lr: 2e-3, decay: 0.75, decay_steps: 5000}
+    grid:
+      training.lr: [1e-3, 2e-3, 3e-3]
+      training.decay: [0.75, 0.9]
+      training.decay_steps: [2500, 5000]
+    resources: {threads: 2, memory_gb: 6, minutes: 240, gpu: true}
+
+  stack_pointer:
+    label: Stack-Pointer
+    family: stack_pointer
+    inputs:
+      words: {size: 100, min_count: 1, unknown_rate: 0.5}
+      characters: {network: cnn, size: 100, output: 100}
+      tags: gold
+    encoder: {layers: 3, hidden: 512}
+    decoder: {input_size: 256, hidden: 512, arc_size: 512, label_size: 128, beam: 10}
+    training:
+      epochs: 600
+      patience: 60
+      lr: 1e-3
+      eps: 1e-4
+      warmup_steps: 40
+      decay: 0.999997
+      decay_steps: 1
+      batch_sentences: 32
+    grid:
+      training.lr: [5e-4, 1e-3, 2e-3]
+      training.decay: [0.999997, 0.99995]
+      inputs.words.unknown_rate: [0.2, 0.5]
+      training.clip: [1, 5]
+    resources: {threads: 2, memory_gb: 6, minutes: 360, gpu: true}
+
+  afroxlmr_large:
+    label: AfroXLMR-large
+    family: graph
+    inputs:
+      transformer:
+        source: {hub: Davlan/afro-xlmr-large, licence: MIT, megabytes: 1140}
+        mix: 4
+    decoder: {arc_size: 500, label_size: 100}
+    training:
+      epochs: 1000
+      patience: 100
+      lr: 2e-5
+      head_lr_factor: 20
+      betas: [0.9, 0.999]
+      eps: 1e-6
+      schedule: linear
+      warmup_steps: 200
+      pass_tokens: 2000
+    grid:
+      training.lr: [1e-5, 2e-5, 5e-5]
+      training.warmup_steps: [50, 200, 500]
+      training.head_lr_factor: [10, 20]
+    overrides:
+      fra: {training.epochs: 100}
+      ron: {training.epochs: 100}
+    resources: {threads: 2, memory_gb: 20, minutes: 360, gpu: true}
+
+  rembert:
+    extends: afroxlmr_large
+    label: RemBERT
+    inputs:
+      transformer:
+        source: {hub: google/rembert, licence: Apache-2.0, megabytes: 2320}
+    resources: {memory_gb: 28}
+
+  # Small models, for a CPU.
+  biaffine_small:
+    extends: biaffine
+    label: Small biaffine LSTM
+    encoder: {layers: 1, hidden: 200}
+    decoder: {arc_size: 100, label_size: 100}
+    training: {epochs: 30, patience: 10}
+    grid:
+      training.lr: [2e-3, 4e-3]
+    tune_at: 200
+    resources: {threads: 1, memory_gb: 3, minutes: 30, gpu: false}
+
+  stack_pointer_small:
+    extends: stack_pointer
+    label: Small Stack-Pointer
+    inputs:
+      characters: {size: 50}
+    encoder: {layers: 1, hidden: 200}
+    decoder: {input_size: 200, hidden: 200, arc_size: 100, label_size: 100}
+    training: {epochs: 30, patience: 10, lr: 2e-3, batch_sentences: null}
+    grid:
+      training.lr: [2e-3, 4e-3]
+    tune_at: 200
+    resources: {threads: 1, memory_gb: 3, minutes: 30, gpu: false}
+
+  minilm_small:
+    label: Small MiniLM
+    family: graph
+    inputs:
+      transformer:
+        source:
+          hub: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+          licence: Apache-2.0
+          megabytes: 485
+        layers: 4
+        mix: 1
+        train_embeddings: false
+    decoder: {arc_size: 200, label_size: 100, dropout: 0.1}
+    training:
+      epochs: 12
+      patience: 6
+      lr: 2e-4
+      head_lr_factor: 10
+      betas: [0.9, 0.999]
+      eps: 1e-6
+      schedule: linear
+      warmup_steps: 20
+      batch_sentences: 8
+    grid:
+      training.lr: [2e-4, 4e-4]
+    tune_at: 200
+    resources: {threads: 1, memory_gb: 3, minutes: 30, gpu: false}

@@ -1,0 +1,41 @@
+# docs/configuration.md lists every key.
+studies:
+  quick:
+    title: Small parsers on Turkish web text
+    treebanks: [turkish_web]
+    models: [biaffine_small, minilm_small, stack_pointer_small]
+    sizes: [50, 200, 800]
+    seeds: [1, 2]
+
+  paper:
+    title: LSTM and transformer parsers on ten treebanks
+    treebanks: [fra, ron, afr, swa, kin, pcm, wol, yor, hau, xho]
+    models: [biaffine, afroxlmr_large, rembert, stack_pointer]
+    seeds: [1, 2, 3, 4, 5]
+    beside_published: true
+    deviations:
+      - The paper does not give the seed of its split, so its test sentences are not these.
+      - The paper gives the size of each grid and the settings searched, but not their values.
+      - >-
+        The published fits use 13,074 as the size of French. These use the 10,000 sentences that
+        were trained on.
+      - >-
+        The paper does not name its scoring rule. This is SuPar's, which leaves out punctuation.
+      - >-
+        The paper trains with SuPar and NeuroNLP2. Here one training loop serves all four models,
+        and Stack-Pointer is written from the method of Ma et al. (2018).
+      - >-
+        Batches hold sentences of similar length and equal token counts, where SuPar clusters
+        lengths with k-means.
+      - >-
+        The paper gives the transformers no epoch budget outside French and Romanian. Here they get
+        the biaffine LSTM's.
+      - >-
+        The transformers have a dropout of 0.1 on the encoder's output and no projection after it,
+        end each sentence with the separator piece, and use mixed precision on a GPU.
+      - >-
+        Stack-Pointer's decoder starts from a zero state and is selected on dev with a beam of 1.
+        It shares the biaffine LSTM's handling of words and vectors.
+      - >-
+        Vector files are trimmed to their first 100,000 rows and the treebank's words. The paper
+        does not say which file it used for each language.

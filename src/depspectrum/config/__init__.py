@@ -1,0 +1,1 @@
+"""Settings: frozen, with unknown keys refused and cross-references checked."""

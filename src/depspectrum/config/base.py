@@ -1,0 +1,97 @@
+"""What all settings share: they are frozen, and a mistyped key is refused by name."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from depspectrum.errors import InputError, unknown
+
+NAME_PATTERN = r"\w[\w.\-]*"  # names become folders and Snakemake wildcards
+LOCATIONS = ("url", "hub", "package", "path")
+
+Name = Annotated[str, StringConstraints(pattern=f"^{NAME_PATTERN}$")]
+Fraction = Annotated[float, Field(ge=0, lt=1)]
+Tree = dict[str, Any]
+
+Item = TypeVar("Item")
+Checked = TypeVar("Checked", bound=BaseModel)
+
+
+def _refuse_repeats(items: tuple[Item, ...]) -> tuple[Item, ...]:
+    if not items:
+        raise ValueError("the list is empty; give at least one value")
+    for index, item in enumerate(items):
+        if item in items[:index]:
+            raise ValueError(f"{item!r} is listed twice")
+    return items
+
+
+Distinct = Annotated[tuple[Item, ...], AfterValidator(_refuse_repeats)]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_nearest_key(cls, values: Any) -> Any:
+        if isinstance(values, Mapping):
+            for key in values.keys() - cls.model_fields.keys():
+                raise ValueError(unknown("key", key, cls.model_fields))
+        return values
+
+    def as_argument(self) -> str:
+        """JSON for a job's command line. Without defaults, so that a new key reruns nothing."""
+        return self.model_dump_json(exclude_defaults=True)
+
+
+def validate(kind: type[Checked], values: Any, where: str = "") -> Checked:
+    """Check `values`, and report the first fault by its dotted key."""
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = ".".join(str(part) for part in (where, *fault["loc"]) if part != "")
+        if fault["type"] == "value_error":
+            cause = str(fault["ctx"]["error"])
+        elif fault["type"] == "missing":
+            cause = "this key is required"
+        else:
+            cause = f"{fault['msg']}, but it is {fault['input']!r}"
+        raise InputError(f"{key or 'configuration'}: {cause}") from None
+
+
+def require_known(kind: str, names: Iterable[object], valid: Iterable[str], where: str) -> None:
+    known = list(valid)
+    for name in names:
+        if name not in known:
+            raise InputError(f"{where}: {unknown(kind, name, known)}")
+
+
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Tree:
+    """Nested mappings merge key by key, except a grid and a source at a new location."""
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        whole = nested and (key == "grid" or (key == "source" and value.keys() & set(LOCATIONS)))
+        merged[key] = merge(base[key], value) if nested and not whole else value
+    return merged
+
+
+def nest(dotted: Mapping[str, Any]) -> Tree:
+    """{"training.lr": 1} becomes {"training": {"lr": 1}}."""
+    tree: Tree = {}
+    for key, value in dotted.items():
+        for part in reversed(key.split(".")):
+            value = {part: value}
+        tree = merge(tree, value)
+    return tree

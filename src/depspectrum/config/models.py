@@ -1,0 +1,85 @@
+"""An entry of the model catalogue: a parser's settings, its grid, and what its jobs need."""
+
+import itertools
+import math
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, PositiveFloat, PositiveInt, SerializeAsAny, TypeAdapter
+
+from depspectrum.config.base import Distinct, Frozen, require_known, validate
+from depspectrum.config.parsers import ParserSettings, family_of, parser_settings
+from depspectrum.errors import InputError
+
+
+def _count_or(word: str) -> BeforeValidator:
+    def check(value: Any) -> Any:
+        if value != word and not re.fullmatch(r"[1-9][0-9]*", str(value)):
+            raise ValueError(f"give a number of sentences or {word!r}, not {value!r}")
+        return value
+
+    return BeforeValidator(check)
+
+
+Size = Annotated[PositiveInt | Literal["full"], _count_or("full")]
+size_from = TypeAdapter[Size](Size).validate_python
+
+
+class Resources(Frozen):
+    """What the first attempt at a training job asks for."""
+
+    threads: PositiveInt = 1
+    memory_gb: PositiveFloat = 3
+    minutes: PositiveInt = 60
+    gpu: bool = False  # whether `device: auto` asks for one
+
+
+class Model(Frozen):
+    settings: Annotated[SerializeAsAny[ParserSettings], BeforeValidator(parser_settings)]
+    label: str | None = None
+    grid: dict[str, Distinct[Any]] = {}  # noqa: RUF012 (pydantic copies defaults)
+    tune_at: Annotated[PositiveInt | Literal["each"], _count_or("each")] = 5000
+    overrides: dict[str, dict[str, Any]] = {}  # noqa: RUF012
+    resources: Resources = Resources()
+
+    def on(self, treebank: str) -> ParserSettings:
+        return self.settings.changed(self.overrides.get(treebank, {}))
+
+    def trials(self, where: str = "") -> dict[str, dict[str, Any]]:
+        """The grid's points, each under a folder name made of its values."""
+        trials = {}
+        for point in itertools.product(*self.grid.values()) if self.grid else ():
+            checked = self.settings.changed(dict(zip(self.grid, point, strict=True)), where)
+            values = {key: checked.value(key) for key in self.grid}
+            name = "+".join(
+                f"{key.removeprefix('training.')}-{values[key]}" for key in sorted(values)
+            )
+            trials[re.sub(r"[^\w.+-]+", "_", name)] = values
+        return trials
+
+    def trial_settings(self, treebank: str, values: Mapping[str, Any]) -> ParserSettings:
+        """Tuning gets a quarter of the epochs and half the patience."""
+        settings = self.on(treebank).changed(values)
+        return settings.changed(
+            {
+                "training.epochs": math.ceil(settings.training.epochs / 4),
+                "training.patience": math.ceil(settings.training.patience / 2),
+            }
+        )
+
+
+def model_from_entry(entry: Mapping[str, Any], where: str) -> Model:
+    """In the catalogue, a parser's settings stand beside the model's own keys."""
+    own_keys = Model.model_fields.keys() - {"settings"}
+    setting_keys = family_of(entry, where).model_fields.keys()
+    require_known("key", entry, own_keys | setting_keys | {"extends"}, where)
+    settings = {key: value for key, value in entry.items() if key in setting_keys}
+    parser_settings(settings, where)
+    own = {key: value for key, value in entry.items() if key in own_keys}
+    model = validate(Model, {**own, "settings": settings}, where)
+    for treebank, values in model.overrides.items():
+        model.settings.changed(values, f"{where}.overrides.{treebank}")
+    if model.grid and len(model.trials(f"{where}.grid")) < math.prod(map(len, model.grid.values())):
+        raise InputError(f"{where}.grid: one value is listed twice, in different spellings")
+    return model

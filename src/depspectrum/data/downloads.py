@@ -1,0 +1,173 @@
+"""Fetching remote sources. A download is whole or absent, and later ones are held to the first."""
+
+import hashlib
+import json
+import logging
+import re
+import tarfile
+import tempfile
+import time
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+from depspectrum.config.sources import Source
+from depspectrum.errors import InputError
+from depspectrum.files import atomic, sha256
+from depspectrum.paths import DownloadFolder
+from depspectrum.records import Receipt
+
+log = logging.getLogger(__name__)
+
+Content = Literal["data", "encoder"]
+RETRY_WAITS = (1, 4)  # seconds before each further attempt
+_TIMEOUT = 60
+_ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
+_ZENODO_RECORD = re.compile(r"/api/records/[0-9]+")
+_ENCODER_FILES = ("*.json", "*.model", "vocab.txt", "merges.txt")
+_INSTEAD = "Check the address, or give a copy as `source: {path: ...}`."
+
+
+def download(source: Source, content: Content, folder: DownloadFolder) -> None:
+    pinned = Receipt.read(folder.pin) if folder.pin.exists() else None
+    if pinned is None or not folder.files.is_dir():
+        with atomic(folder.files) as scratch:
+            scratch.mkdir()
+            if source.url:
+                expected = source.sha256 or (pinned and pinned.sha256) or None
+                digest = _from_url(source.url, expected, scratch, folder.pin)
+                pinned = Receipt(location=source.url, sha256=digest)
+            else:
+                wanted = (pinned and pinned.revision) or source.revision
+                _, revision = _from_hub(source.location, wanted, content, scratch)
+                pinned = Receipt(location=source.location, revision=revision)
+            pinned.write(folder.pin)
+    pinned.write(folder.receipt)
+
+
+def encoder_folder(source: Source) -> Path:
+    """An encoder's files: its path, or its place in the hub's cache, fetched if need be."""
+    if source.path is not None:
+        return source.path
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = try_to_load_from_cache(source.location, "model.safetensors", revision=source.revision)
+    if isinstance(cached, str) and Path(cached).with_name("tokenizer.json").exists():
+        return Path(cached).parent
+    return _from_hub(source.location, source.revision, "encoder", None)[0]
+
+
+def _from_url(url: str, expected: str | None, out: Path, pin: Path) -> str:
+    """Returns the file's SHA-256; for a record of several files, the hash of their hashes."""
+    with tempfile.TemporaryDirectory(dir=out) as holding:
+        files = {Path(holding) / name: link for name, link in _links(url, Path(holding)).items()}
+        for file, link in files.items():
+            _retrieve(link, file)
+        digests = [sha256(file) for file in sorted(files)]
+        digest = (
+            hashlib.sha256("".join(digests).encode()).hexdigest() if digests[1:] else digests[0]
+        )
+        if expected not in (None, digest):
+            raise InputError(
+                f"{url} has SHA-256 {digest}, but {expected} was expected. If the file is meant "
+                f"to have changed, correct `source.sha256`, or delete {pin}."
+            )
+        for file in files:
+            if file.name.endswith(_ARCHIVES):
+                _unpack(file, url, out)
+            else:
+                file.replace(out / file.name)
+    return digest
+
+
+def _links(url: str, holding: Path) -> dict[str, str]:
+    """File names and their addresses: one file, or all the files of a Zenodo record."""
+    path = unquote(urlsplit(url).path)
+    links = {path: url}
+    if _ZENODO_RECORD.fullmatch(path):
+        listing = holding / ".record"
+        _retrieve(url, listing)
+        try:
+            links = {
+                f["key"]: f["links"]["self"] for f in json.loads(listing.read_bytes())["files"]
+            }
+        except (ValueError, KeyError, TypeError):
+            links = {}
+        if not links:
+            raise InputError(f"{url} is not a Zenodo record with files. {_INSTEAD}")
+    return {PurePosixPath(name).name.lstrip(".") or "download": to for name, to in links.items()}
+
+
+def _retrieve(url: str, file: Path) -> None:
+    import pooch
+
+    for wait in (*RETRY_WAITS, None):
+        try:
+            pooch.HTTPDownloader(timeout=_TIMEOUT, chunk_size=1 << 20)(url, str(file), None)
+            return
+        except OSError as error:  # which includes every error of `requests`
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            if wait is None or status in (400, 401, 403, 404, 410):
+                raise InputError(f"could not download {url}: {error}. {_INSTEAD}") from None
+            log.warning("%s: %s; trying again", url, error)
+            time.sleep(wait)
+
+
+def _unpack(archive: Path, url: str, out: Path) -> None:
+    """Unpack into `out`, without the one top folder that most archives have."""
+    unpacked = Path(tempfile.mkdtemp(dir=archive.parent))
+    try:
+        if archive.suffix == ".zip":
+            with zipfile.ZipFile(archive) as zipped:
+                _refuse_escapes(zipped.namelist(), url)
+                zipped.extractall(unpacked)
+        else:
+            with tarfile.open(archive) as tar:
+                _refuse_escapes(tar.getnames(), url)
+                tar.extractall(unpacked, filter="data")
+    except (tarfile.TarError, zipfile.BadZipFile, EOFError) as error:
+        raise InputError(f"could not unpack {url}: {error}. {_INSTEAD}") from None
+    entries = [entry for entry in unpacked.iterdir() if entry.name != "__MACOSX"]
+    if len(entries) == 1 and entries[0].is_dir():
+        entries = list(entries[0].iterdir())
+    for entry in entries:
+        entry.replace(out / entry.name)
+
+
+def _refuse_escapes(names: Sequence[str], url: str) -> None:
+    for name in names:
+        if name.startswith("/") or ".." in PurePosixPath(name).parts:
+            raise InputError(f"refusing {url}: its entry {name!r} points outside the archive")
+
+
+def _from_hub(
+    repository: str, revision: str | None, content: Content, out: Path | None
+) -> tuple[Path, str | None]:
+    from huggingface_hub import HfApi
+
+    hub = HfApi()
+    kind = "model" if content == "encoder" else "dataset"
+    try:
+        info = hub.repo_info(repository, repo_type=kind, revision=revision)
+        names = [file.rfilename for file in info.siblings or ()]
+        folder = hub.snapshot_download(
+            repository,
+            repo_type=kind,
+            revision=info.sha,
+            allow_patterns=_encoder_files(names) if content == "encoder" else None,
+            local_dir=out,
+        )
+    except Exception as error:  # the client's errors share no base class
+        cause = str(error).strip().splitlines()[0] if str(error) else type(error).__name__
+        raise InputError(f"could not fetch {repository} from the hub: {cause} {_INSTEAD}") from None
+    return Path(str(folder)), info.sha
+
+
+def _encoder_files(names: Sequence[str]) -> list[str]:
+    """The configuration, the tokenizer and one copy of the weights, in safetensors if there is."""
+    top = [PurePosixPath(name) for name in names if "/" not in name]
+    safe = any(file.match("model*.safetensors") for file in top)
+    patterns = (*_ENCODER_FILES, "model*.safetensors" if safe else "pytorch_model*.bin")
+    return [str(file) for file in top if any(map(file.match, patterns))]

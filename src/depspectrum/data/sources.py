@@ -1,0 +1,96 @@
+"""The files of a source that is on this machine: a path, or an installed package."""
+
+import json
+from collections.abc import Iterator, Sequence
+from importlib import metadata
+from pathlib import Path
+
+from depspectrum.config.sources import Source
+from depspectrum.config.treebanks import Columns
+from depspectrum.data.sentences import (
+    DEPREL,
+    FORM,
+    HEAD,
+    UPOS,
+    Sentence,
+    read_sentences,
+    sentence_from_columns,
+)
+from depspectrum.errors import InputError
+from depspectrum.files import files_under
+
+_FILES_SHOWN = 30
+
+
+def source_files(source: Source, default_patterns: Sequence[str]) -> dict[str, Path]:
+    """The matching files, by their names inside the source."""
+    root = _package_root(source.package) if source.package else source.path
+    if root is None or not root.exists():
+        raise InputError(f"{source.location} does not exist. Check `source.path`.")
+    if root.is_file():
+        return {root.name: root}
+    patterns = source.files or default_patterns
+    found = sorted({path for pattern in patterns for path in root.glob(pattern) if path.is_file()})
+    # macOS leaves ._name beside each file in the archives that it makes.
+    named = {p.relative_to(root).as_posix(): p for p in found if not p.name.startswith(".")}
+    if not named:
+        present = [] if source.package else [str(p.relative_to(root)) for p in files_under(root)]
+        listing = ", ".join(present[:_FILES_SHOWN]) + (" ..." if present[_FILES_SHOWN:] else "")
+        raise InputError(
+            f"{source.location}: no file matches {', '.join(patterns)}. Set `source.files`."
+            + (f" It holds: {listing}" if present else "")
+        )
+    return named
+
+
+def treebank_files(source: Source) -> dict[str, Path]:
+    """By default the top level only: treebanks keep copies and non-gold trees in subfolders."""
+    return source_files(source, ("*.conllu", "*.parquet"))
+
+
+def read_treebank_file(path: Path, columns: Columns) -> Iterator[Sentence]:
+    return _read_parquet(path, columns) if path.suffix == ".parquet" else read_sentences(path)
+
+
+def _package_root(name: str) -> Path:
+    try:
+        return Path(str(metadata.distribution(name).locate_file("")))
+    except metadata.PackageNotFoundError:
+        raise InputError(f"the package {name} is not installed. Run: pip install {name}") from None
+
+
+def _read_parquet(path: Path, columns: Columns) -> Iterator[Sentence]:
+    """One sentence a row. In messages, the row number stands for the line."""
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    try:
+        table = parquet.read_table(path)
+    except pa.ArrowInvalid as error:
+        raise InputError(f"{path} is not a Parquet file: {error}") from None
+    wanted = {FORM: columns.form, UPOS: columns.upos, HEAD: columns.head, DEPREL: columns.deprel}
+    lists = [field.name for field in table.schema if hasattr(field.type, "value_field")]
+    if missing := [name for name in wanted.values() if name not in lists]:
+        found = ", ".join(f"{field.name} ({field.type})" for field in table.schema)
+        raise InputError(
+            f"{path} has no column of lists called {missing[0]!r}. Set the treebank's `columns`. "
+            f"The file has: {found}"
+        )
+    names = {column: _class_names(table.schema.metadata, name) for column, name in wanted.items()}
+    for number, row in enumerate(table.select(sorted(set(wanted.values()))).to_pylist(), start=1):
+        cells: dict[int, Sequence[object]] = {
+            column: [names[column].get(value, value) for value in row[name] or ()]
+            for column, name in wanted.items()
+        }
+        if sentence := sentence_from_columns(cells, str(path), number):
+            yield sentence
+
+
+def _class_names(schema_metadata: dict[bytes, bytes] | None, column: str) -> dict[object, object]:
+    """The hub's data sets store a class as a number, and its name in the file's metadata."""
+    info = json.loads((schema_metadata or {}).get(b"huggingface", b"{}")).get("info", {})
+    feature = info.get("features", {}).get(column, {})
+    item = feature[0] if isinstance(feature, list) else feature.get("feature", {})
+    # The class -1 marks a blank cell.
+    blanks: dict[object, object] = {-1: None}
+    return blanks | dict(enumerate(item.get("names", [])))

@@ -1,0 +1,123 @@
+"""From a treebank's files to train, dev and test, with a manifest."""
+
+import logging
+import random
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+
+from depspectrum.config.treebanks import Corpus, Split
+from depspectrum.data.checks import usable_sentences
+from depspectrum.data.complexity import mattr
+from depspectrum.data.sentences import Sentence, composed, read_sentences, write_sentences
+from depspectrum.data.sources import read_treebank_file, treebank_files
+from depspectrum.errors import InputError
+from depspectrum.files import sha256
+from depspectrum.paths import PARTS, DataFolder
+from depspectrum.records import DataFile, Manifest
+
+log = logging.getLogger(__name__)
+
+Parts = dict[str, list[Sentence]]
+_NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")
+
+
+def prepare_treebank(corpus: Corpus, out: DataFolder) -> Manifest:
+    files = treebank_files(corpus.source)
+    pooled = [s for path in files.values() for s in read_treebank_file(path, corpus.columns)]
+    usable, checks = usable_sentences(pooled, corpus.source.location)
+    parts = split(_groups(pooled, usable, corpus.split, files), corpus.split)
+    if empty := [name for name in PARTS if not parts[name]]:
+        raise InputError(
+            f"{corpus.source.location}: {len(usable)} usable sentences, split by "
+            f"{corpus.split.by}, leave nothing for {' and '.join(empty)}. There are too few to "
+            "split in this way: add data, or change `split`."
+        )
+    train_before_cap = len(parts["train"])
+    parts["train"] = parts["train"][: corpus.cap]
+    for name in PARTS:
+        write_sentences(out.part(name), parts[name])
+
+    seen = {_text(sentence) for sentence in parts["train"]}
+    manifest = Manifest(
+        corpus=corpus.model_dump(mode="json"),
+        source_files={name: sha256(path) for name, path in files.items()},
+        checks=checks,
+        parts={name: describe(parts[name], out.part(name)) for name in PARTS},
+        train_before_cap=train_before_cap,
+        test_sentences_in_train=sum(_text(sentence) in seen for sentence in parts["test"]),
+        mattr=mattr([word for sentence in parts["train"] for word in _text(sentence)]),
+    )
+    manifest.write(out.manifest)
+    log.info(", ".join(f"{name}: {len(parts[name])} sentences" for name in PARTS))
+    return manifest
+
+
+def write_subset(train: Path, size: int, out: Path) -> None:
+    """Train is stored shuffled, so its beginnings are random subsets that nest."""
+    write_sentences(out, islice(read_sentences(train), size))
+
+
+def describe(sentences: Sequence[Sentence], path: Path) -> DataFile:
+    return DataFile(sentences=len(sentences), words=sum(map(len, sentences)), sha256=sha256(path))
+
+
+def part_sizes(sentences: int, settings: Split) -> dict[str, int]:
+    train, test = round(settings.train * sentences), round(settings.test * sentences)
+    return {"train": train, "dev": sentences - train - test, "test": test}
+
+
+def split(groups: Parts, settings: Split) -> Parts:
+    """Deal out groups of sentences that must stay together."""
+    shuffler = random.Random(settings.seed)
+    if settings.by == "own":
+        parts = {name: groups.get(name, []) for name in PARTS}
+    else:
+        wanted = part_sizes(sum(map(len, groups.values())), settings)
+        parts = {name: [] for name in PARTS}
+        shuffled = shuffler.sample(list(groups.values()), len(groups))
+        # Each group goes to the part that is least full. For single sentences that is exact.
+        for group in shuffled:
+            open_parts = [name for name in PARTS if wanted[name] > 0]
+            parts[min(open_parts, key=lambda name: len(parts[name]) / wanted[name])] += group
+    shuffler.shuffle(parts["train"])
+    return parts
+
+
+def _groups(
+    pooled: Iterable[Sentence], usable: Iterable[Sentence], settings: Split, files: dict[str, Path]
+) -> Parts:
+    """Dropped sentences are walked too, because one may carry a `# newdoc` line."""
+    keep = set(map(id, usable))
+    names = {str(path): name for name, path in files.items()}
+    groups: Parts = {}
+    document = 0
+    for number, sentence in enumerate(pooled):
+        document += any(map(_NEW_DOCUMENT.match, sentence.lines))
+        match settings.by:
+            case "sentence":
+                key = str(number)
+            case "document":
+                key = f"{document} {sentence.file}"
+            case "file":
+                key = sentence.file
+            case "own":
+                key = _own_part(names[sentence.file])
+        if id(sentence) in keep:
+            groups.setdefault(key, []).append(sentence)
+    return groups
+
+
+def _own_part(file: str) -> str:
+    found = re.findall(r"(?<![a-z])(train|dev|validation|test)(?![a-z])", file.lower())
+    if not found:
+        raise InputError(
+            f"{file}: `split.by: own` needs train, dev or test in each file's name. "
+            "Rename it, leave it out with `source.files`, or split by sentence."
+        )
+    return "dev" if found[-1] == "validation" else found[-1]
+
+
+def _text(sentence: Sentence) -> tuple[str, ...]:
+    return tuple(map(composed, sentence.forms))

@@ -1,0 +1,179 @@
+"""Every path of the workflow, once. Pass "{name}" for a part to get a Snakemake pattern."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from depspectrum.config.catalogue import PROJECT
+from depspectrum.config.sources import Source
+
+PUBLISHED_SCORES = PROJECT / "resources" / "paper" / "scores.csv"
+PUBLISHED_TREEBANKS = PROJECT / "resources" / "paper" / "treebanks.csv"
+PARTS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True)
+class DownloadFolder:
+    path: Path
+
+    @property
+    def receipt(self) -> Path:
+        return self.path / "receipt.json"
+
+    @property
+    def pin(self) -> Path:
+        """The receipt's twin, which no rule declares, so that it outlives a forced rerun."""
+        return self.path / "pin.json"
+
+    @property
+    def files(self) -> Path:
+        return self.path / "files"
+
+
+@dataclass(frozen=True)
+class DataFolder:
+    path: Path
+
+    def part(self, name: str) -> Path:
+        return self.path / f"{name}.conllu"
+
+    def subset(self, size: int | str) -> Path:
+        return self.part("train" if size == "full" else f"subsets/{size}")
+
+    @property
+    def manifest(self) -> Path:
+        return self.path / "manifest.json"
+
+    @property
+    def vectors(self) -> Path:
+        return self.path / "vectors.npz"
+
+    @property
+    def coverage(self) -> Path:
+        return self.path / "vectors.json"
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def record(self) -> Path:
+        return self.path / "run.json"
+
+    @property
+    def history(self) -> Path:
+        return self.path / "history.csv"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "train.log"
+
+    @property
+    def model(self) -> Path:
+        return self.path / "model"
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.path / "checkpoint.pt"
+
+    @property
+    def lock(self) -> Path:
+        return self.path / ".lock"
+
+    def predictions(self, target: str) -> Path:
+        return self.path / "predictions" / f"{target}.conllu"
+
+    def scores(self, target: str) -> Path:
+        return self.path / "predictions" / f"{target}.scores.json"
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+
+    @property
+    def record(self) -> Path:
+        return self.path / "parser.json"
+
+    @property
+    def vocabulary(self) -> Path:
+        return self.path / "vocabulary.json"
+
+    @property
+    def weights(self) -> Path:
+        return self.path / "weights.safetensors"
+
+    @property
+    def transformer(self) -> Path:
+        return self.path / "transformer"
+
+
+@dataclass(frozen=True)
+class ReportFolder:
+    path: Path
+
+    @property
+    def page(self) -> Path:
+        return self.path / "report.html"
+
+    @property
+    def headline(self) -> Path:
+        return self.path / "headline.txt"
+
+    @property
+    def scores(self) -> Path:
+        return self.path / "scores.csv"
+
+    @property
+    def treebanks(self) -> Path:
+        return self.path / "treebanks.csv"
+
+    @property
+    def index(self) -> Path:
+        return self.path / "index.json"
+
+    def table(self, name: str, extension: str) -> Path:
+        return self.path / "tables" / f"{name}.{extension}"
+
+    def figure(self, name: str, extension: str) -> Path:
+        return self.path / "figures" / f"{name}.{extension}"
+
+    def language_page(self, treebank: str) -> Path:
+        return self.path / "languages" / f"{treebank}.html"
+
+    @property
+    def partial(self) -> "ReportFolder":
+        return ReportFolder(self.path / "partial")
+
+
+@dataclass(frozen=True)
+class Layout:
+    results: Path
+    downloads: Path
+
+    def download(self, key: str) -> DownloadFolder:
+        return DownloadFolder(self.downloads / key)
+
+    def fetched(self, source: Source) -> Source:
+        """A remote source as the local one that its download becomes."""
+        if not source.is_remote:
+            return source.without_description()
+        return Source(path=self.download(source.key).files, files=source.files)
+
+    def data(self, treebank: str) -> DataFolder:
+        return DataFolder(self.results / "data" / treebank)
+
+    def selection(self, treebank: str, model: str, size: int | str) -> Path:
+        return self.results / "tune" / treebank / model / str(size) / "best.json"
+
+    def trial(self, treebank: str, model: str, size: int | str, trial: str) -> RunFolder:
+        return RunFolder(self.selection(treebank, model, size).with_name(trial))
+
+    def run(self, treebank: str, model: str, size: int | str, seed: int | str) -> RunFolder:
+        return RunFolder(self.results / "runs" / treebank / model / str(size) / f"seed{seed}")
+
+    def report(self, study: str) -> ReportFolder:
+        return ReportFolder(self.results / "studies" / study)
+
+    def log(self, *parts: str) -> Path:
+        return self.results / "logs" / f"{'/'.join(parts)}.log"

@@ -1,0 +1,177 @@
+"""The typed, versioned JSON files that jobs leave for each other and for the report."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from depspectrum.errors import InputError
+from depspectrum.files import write_text
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Record(Part):
+    """To change a format, raise its VERSION and have `read` migrate the older ones."""
+
+    VERSION: ClassVar[int] = 1
+
+    def write(self, path: Path) -> None:
+        values = {"format_version": self.VERSION, **self.model_dump(mode="json")}
+        # One key a line: readable, without a line for every item of a long list.
+        lines = (f'  "{key}": {json.dumps(v, ensure_ascii=False)}' for key, v in values.items())
+        write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            values = json.loads(path.read_text(encoding="utf-8"))
+            if values["format_version"] > cls.VERSION:
+                raise InputError(
+                    f"{path} has format version {values['format_version']}, and this release "
+                    f"reads up to {cls.VERSION}. Upgrade depspectrum."
+                )
+            return cls.model_validate(values)
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{path} is damaged. Restore it, or make it again.") from None
+
+
+class Receipt(Record):
+    """Proof of a finished download. Later downloads of the source are held to it."""
+
+    location: str
+    sha256: str | None = None
+    revision: str | None = None
+
+
+class Problem(Part):
+    file: str
+    line: int
+    sent_id: str | None
+    kind: str
+    message: str
+
+    def __str__(self) -> str:
+        sentence = f" (sent_id {self.sent_id})" if self.sent_id else ""
+        return f"{self.file}:{self.line}{sentence}: {self.message}"
+
+
+class CheckResult(Part):
+    sentences: int
+    usable: int
+    problems: list[Problem]
+
+
+class DataFile(Part):
+    sentences: int
+    words: int
+    sha256: str
+
+
+class Manifest(Record):
+    """How a treebank was split."""
+
+    corpus: dict[str, Any]
+    source_files: dict[str, str]  # name -> SHA-256
+    checks: CheckResult
+    parts: dict[str, DataFile]
+    train_before_cap: int
+    test_sentences_in_train: int
+    mattr: float
+
+
+class Coverage(Record):
+    """What was kept of a vector file, and how much of the treebank it knows."""
+
+    dimension: int
+    rows_read: int
+    rows_kept: int
+    rows_malformed: int
+    type_coverage: float
+    token_coverage: float
+
+
+class Epoch(Part):
+    epoch: int
+    loss: float
+    dev_uas: float
+    dev_las: float
+    seconds: float
+
+
+class RunRecord(Record):
+    """One training, be it a trial or a seeded run."""
+
+    settings: dict[str, Any]
+    seed: int
+    status: Literal["finished", "diverged"]
+    given: list[str]  # the model's inputs, in words
+    parameters: int  # those that were trained
+    train: DataFile
+    dev: DataFile
+    history: list[Epoch]
+    resumed_after: list[int]  # epochs
+    seconds: float
+    peak_memory_mb: float | None
+    hardware: str
+    threads: int
+    versions: dict[str, str]
+    finished_at: datetime
+
+    @property
+    def best(self) -> Epoch | None:
+        return best_epoch(self.history)
+
+
+def best_epoch(history: list[Epoch]) -> Epoch | None:
+    """The first epoch with the highest dev LAS."""
+    return max(history, key=lambda epoch: epoch.dev_las, default=None)
+
+
+class ModelRecord(Record):
+    """Its version is that of the whole model folder."""
+
+    settings: dict[str, Any]
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        if not path.is_file():
+            raise InputError(
+                f"{path.parent} is not a model folder: it has no {path.name}. Give the --out of "
+                "`depspectrum train`, or the model/ folder of a run."
+            )
+        return super().read(path)
+
+
+class Trial(Part):
+    values: dict[str, Any]
+    dev_las: float | None  # None if it diverged
+
+
+class Selection(Record):
+    """A grid's outcome."""
+
+    best: str
+    trials: dict[str, Trial]
+
+
+class Counts(Part):
+    """For each sentence: words scored, right heads, and right heads with the right label."""
+
+    words: list[int]
+    heads: list[int]
+    labelled: list[int]
+
+
+class ScoreRecord(Record):
+    counts: dict[str, Counts]  # by scoring rule
+
+
+class ReportIndex(Record):
+    """Gives a report folder's tables their version, and says which files are ours to replace."""
+
+    files: list[str]

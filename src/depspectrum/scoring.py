@@ -1,0 +1,99 @@
+"""The one scorer: attachment scores under three rules."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import zip_longest
+from pathlib import Path
+from typing import Self, get_args
+
+from depspectrum.config.studies import Rule
+from depspectrum.data.sentences import Sentence, composed, read_sentences
+from depspectrum.errors import InputError, unknown
+from depspectrum.records import Counts, ScoreRecord
+
+RULES: tuple[Rule, ...] = get_args(Rule)
+
+
+@dataclass(frozen=True)
+class Score:
+    """Percentages, over `words` scored words."""
+
+    uas: float
+    las: float
+    words: int
+
+    @classmethod
+    def of(cls, counts: Counts) -> Self:
+        words = sum(counts.words)
+        share = 100 / max(words, 1)
+        return cls(share * sum(counts.heads), share * sum(counts.labelled), words)
+
+
+def count(gold: Iterable[Sentence], predicted: Iterable[Sentence], rule: Rule) -> Counts:
+    """Words whose gold head or label is blank are not scored."""
+    words, heads, labelled = [], [], []
+    for expected, found in _aligned(gold, predicted):
+        scored = [
+            word
+            for word, form in enumerate(expected.forms)
+            if None not in (expected.heads[word], expected.labels[word])
+            and not (rule == "supar" and _is_punctuation(form))
+        ]
+        attached = [word for word in scored if expected.heads[word] == found.heads[word]]
+        words.append(len(scored))
+        heads.append(len(attached))
+        labelled.append(
+            sum(_label(expected.labels[w], rule) == _label(found.labels[w], rule) for w in attached)
+        )
+    return Counts(words=words, heads=heads, labelled=labelled)
+
+
+def score_files(gold: Path, predicted: Path, rule: Rule) -> Score:
+    if rule not in RULES:
+        raise InputError(unknown("scoring rule", rule, RULES))
+    score = Score.of(count(read_sentences(gold), read_sentences(predicted), rule))
+    if not score.words:
+        raise InputError(f"{gold} has no annotated word to score. The gold file comes first.")
+    return score
+
+
+def score_under_every_rule(gold: Path, predicted: Path) -> ScoreRecord:
+    expected, found = list(read_sentences(gold)), list(read_sentences(predicted))
+    return ScoreRecord(counts={rule: count(expected, found, rule) for rule in RULES})
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_punctuation(form: str) -> bool:
+    return all(unicodedata.category(character).startswith("P") for character in form)
+
+
+def _label(label: str | None, rule: Rule) -> str | None:
+    return label.partition(":")[0] if label and rule == "ud" else label
+
+
+def _aligned(
+    gold: Iterable[Sentence], predicted: Iterable[Sentence]
+) -> Iterator[tuple[Sentence, Sentence]]:
+    for number, (expected, found) in enumerate(zip_longest(gold, predicted), start=1):
+        if expected is None or found is None:
+            extra, shorter = (expected, "predicted") if found is None else (found, "gold")
+            raise InputError(
+                f"sentence {number}, at {extra.place}, has no counterpart: the {shorter} file "
+                f"ends after {number - 1} sentences. Score a parse of the gold file itself."
+            )
+        if expected.forms != found.forms:
+            _require_same_words(expected, found, number)
+        yield expected, found
+
+
+def _require_same_words(expected: Sentence, found: Sentence, number: int) -> None:
+    pairs = zip_longest(map(composed, expected.forms), map(composed, found.forms))
+    for word, forms in enumerate(pairs, start=1):
+        if forms[0] != forms[1]:
+            ours, theirs = ("missing" if form is None else repr(form) for form in forms)
+            raise InputError(
+                f"sentence {number} differs: word {word} is {ours} at {expected.place}, but "
+                f"{theirs} at {found.place}. Score a parse of the gold file itself."
+            )
