@@ -1,0 +1,1 @@
+"""Comparisons with stock SuPar. docs/performance.md has the commands and the results."""

@@ -1,0 +1,10 @@
+"""Which dependency parser to use for the data you have, and how sure that answer is.
+
+The names in `__all__` are the public interface. Every submodule is internal.
+"""
+
+from depspectrum.api import analyse, check, load, score, train
+from depspectrum.errors import InputError
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "analyse", "check", "load", "score", "train"]

@@ -1,0 +1,3 @@
+from depspectrum.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Parsers as torch modules: vocabulary, batches, the encoder, one module a decoder."""

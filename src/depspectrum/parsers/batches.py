@@ -1,0 +1,136 @@
+"""Sentences as numbers, and lists of them as padded tensors. Position 0 is the root."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from depspectrum.data.sentences import Sentence, composed
+from depspectrum.data.vectors import word_key
+from depspectrum.parsers.pieces import Pieces, PieceSplitter
+from depspectrum.parsers.vocabulary import PADDING, ROOT, Index, Vocabulary
+
+MAX_CHARACTERS_A_WORD = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    words: list[int]
+    tags: list[int]
+    spellings: list[tuple[int, ...]]
+    pieces: Pieces | None
+    heads: list[int]  # all 0 unless the example is for training
+    labels: list[int]
+
+    @property
+    def tokens(self) -> int:
+        """What the example costs: its pieces if there is a transformer, or else its positions."""
+        return sum(map(len, self.pieces.windows)) if self.pieces else len(self.words)
+
+
+@dataclass(frozen=True)
+class PieceBatch:
+    ids: Tensor  # [windows, width]
+    mask: Tensor  # [windows, width]
+    places: Tensor  # [pieces], into the flattened windows
+    offsets: Tensor  # [positions], where each position's places begin
+
+
+@dataclass(frozen=True)
+class Batch:
+    examples: Sequence[Example]
+    lengths: list[int]  # counting the root
+    mask: Tensor  # [batch, length]: the root and the words
+    word_mask: Tensor  # [batch, length]: the words alone
+    words: Tensor
+    tags: Tensor
+    heads: Tensor
+    labels: Tensor
+    spellings: Tensor  # [distinct forms, characters]
+    spelling_ids: Tensor  # [batch, length], into `spellings`
+    pieces: PieceBatch | None
+
+
+class Featuriser:
+    def __init__(self, vocabulary: Vocabulary, splitter: PieceSplitter | None) -> None:
+        self.words = Index([*vocabulary.words, *vocabulary.vector_words])
+        self.tags = Index(vocabulary.tags)
+        self.characters = Index(vocabulary.characters)
+        self.labels: dict[str | None, int] = {name: i for i, name in enumerate(vocabulary.labels)}
+        self.splitter = splitter
+
+    def __call__(self, sentence: Sentence, with_tree: bool = False) -> Example:
+        forms = [composed(form) for form in sentence.forms]
+        spell = self.characters.__getitem__
+        blank = [0] * len(forms)
+        return Example(
+            words=[ROOT, *(self.words[word_key(form)] for form in forms)],
+            tags=[ROOT, *(self.tags[tag] for tag in sentence.tags)],
+            spellings=[(ROOT,), *(tuple(map(spell, f[:MAX_CHARACTERS_A_WORD])) for f in forms)],
+            pieces=self.splitter(forms) if self.splitter else None,
+            heads=[0, *([head or 0 for head in sentence.heads] if with_tree else blank)],
+            labels=[
+                0,
+                *([self.labels[label] for label in sentence.labels] if with_tree else blank),
+            ],
+        )
+
+
+def collate(examples: Sequence[Example], device: torch.device) -> Batch:
+    spellings: dict[tuple[int, ...], int] = {}
+    spelling_ids = [
+        [spellings.setdefault(s, len(spellings)) for s in e.spellings] for e in examples
+    ]
+    words = padded([example.words for example in examples], device)
+    pieces = [example.pieces for example in examples if example.pieces]
+    return Batch(
+        examples=examples,
+        lengths=[len(example.words) for example in examples],
+        mask=words != PADDING,
+        word_mask=(words != PADDING) & (words != ROOT),
+        words=words,
+        tags=padded([example.tags for example in examples], device),
+        heads=padded([example.heads for example in examples], device),
+        labels=padded([example.labels for example in examples], device),
+        spellings=padded(list(spellings), device),
+        spelling_ids=padded(spelling_ids, device),
+        pieces=_collate_pieces(pieces, device) if pieces else None,
+    )
+
+
+def padded(rows: Sequence[Sequence[int]], device: torch.device, fill: int = PADDING) -> Tensor:
+    table = np.full((len(rows), max(map(len, rows))), fill, dtype=np.int64)
+    for number, row in enumerate(rows):
+        table[number, : len(row)] = row
+    return torch.from_numpy(table).to(device)
+
+
+def within_budget(examples: Sequence[Example], tokens: int) -> Iterator[slice]:
+    """Cut examples of rising length into runs whose padded size fits, or that are one example."""
+    start = 0
+    for end, example in enumerate(examples):
+        if end > start and (end + 1 - start) * example.tokens > tokens:
+            yield slice(start, end)
+            start = end
+    if examples:
+        yield slice(start, len(examples))
+
+
+def _collate_pieces(sentences: Sequence[Pieces], device: torch.device) -> PieceBatch:
+    ids = padded([window for s in sentences for window in s.windows], device, fill=-1)
+    first_windows = accumulate((len(s.windows) for s in sentences), initial=0)
+    places = [
+        (first + window) * ids.shape[1] + position
+        for first, sentence in zip(first_windows, sentences, strict=False)
+        for window, position in sentence.places
+    ]
+    offsets = list(accumulate((count for s in sentences for count in s.counts), initial=0))
+    return PieceBatch(
+        ids=ids.clamp(min=0),
+        mask=ids >= 0,
+        places=torch.tensor(places, device=device),
+        offsets=torch.tensor(offsets[:-1], device=device),
+    )

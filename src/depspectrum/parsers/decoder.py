@@ -1,0 +1,37 @@
+"""What every decoder offers, and the label scorer that they share."""
+
+from abc import ABC, abstractmethod
+
+import torch
+from supar.modules import Biaffine
+from torch import Tensor, nn
+
+from depspectrum.parsers.batches import Batch
+
+
+class Decoder(nn.Module, ABC):
+    @abstractmethod
+    def loss(self, states: Tensor, batch: Batch) -> Tensor:
+        """The loss of the gold trees, summed over words."""
+
+    @abstractmethod
+    def decode(self, states: Tensor, batch: Batch, quick: bool) -> tuple[Tensor, Tensor]:
+        """Single-root trees: heads [words], and the label scores at those heads [words, labels].
+
+        `quick` allows a cheaper search, for the evaluation after each epoch.
+        """
+
+
+class PairedBiaffine(Biaffine):
+    """SuPar's biaffine product for given pairs only: labels need scoring at one head a word."""
+
+    def forward(self, dependents: Tensor, heads: Tensor) -> Tensor:
+        """[words, size] twice, to [words, labels]."""
+        x, y = (nn.functional.pad(each, (0, 1), value=1) for each in (dependents, heads))
+        halves = nn.functional.linear(y, self.weight.flatten(0, 1)).unflatten(1, (self.n_out, -1))
+        return torch.bmm(halves, x[:, :, None]).squeeze(2)
+
+
+def at(states: Tensor, positions: Tensor) -> Tensor:
+    """From [batch, length, size], the rows at `positions` [batch, count]."""
+    return states.gather(1, positions[..., None].expand(-1, -1, states.shape[2]))

@@ -1,0 +1,76 @@
+"""A word's own representations: its embedding, its static vector and its spelling."""
+
+import torch
+from supar.modules import CharLSTM
+from torch import Tensor, nn
+
+from depspectrum.config.parsers import Characters, Words
+from depspectrum.data.vectors import WordVectors
+from depspectrum.parsers.batches import Batch
+from depspectrum.parsers.vocabulary import PADDING, RESERVED, UNKNOWN, Index, Vocabulary
+
+
+class WordEmbedding(nn.Module):
+    """A trained table. With static vectors, which stay frozen, it is added and starts at zero."""
+
+    vectors: Tensor | None
+    seen_once: Tensor
+
+    def __init__(self, settings: Words, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.size = vocabulary.vector_size or settings.size
+        self.unknown_rate = settings.unknown_rate
+        rows = RESERVED + len(vocabulary.words)
+        all_rows = rows + len(vocabulary.vector_words)
+        self.trained = nn.Embedding(rows, self.size)
+        self.register_buffer(
+            "vectors", torch.zeros(all_rows, self.size) if vocabulary.vector_size else None
+        )
+        self.register_buffer("seen_once", torch.zeros(all_rows, dtype=torch.bool), persistent=False)
+
+    def prepare(self, index: Index, seen_once: list[str], vectors: WordVectors | None) -> None:
+        self.seen_once[[index[word] for word in seen_once if word in index]] = True
+        if vectors is not None and self.vectors is not None:
+            self.vectors[[index[word] for word in vectors.words]] = torch.tensor(vectors.values)
+            self.vectors /= self.vectors.std().clamp(min=1e-12)
+            nn.init.zeros_(self.trained.weight)
+
+    def forward(self, batch: Batch) -> Tensor:
+        words = batch.words
+        if self.training and self.unknown_rate:
+            drawn = torch.rand(words.shape, device=words.device) < self.unknown_rate
+            words = words.masked_fill(drawn & self.seen_once[words], UNKNOWN)
+        trained = self.trained(words.masked_fill(words >= self.trained.num_embeddings, UNKNOWN))
+        return trained if self.vectors is None else trained + self.vectors[words]
+
+
+class CharacterCNN(nn.Module):
+    """Filters over three characters, and the largest response in the word."""
+
+    def __init__(self, characters: int, size: int, output: int) -> None:
+        super().__init__()
+        self.embed = nn.Embedding(characters, size, padding_idx=PADDING)
+        self.filters = nn.Conv1d(size, output, kernel_size=3, padding=1)
+
+    def forward(self, spellings: Tensor) -> Tensor:
+        responses = self.filters(self.embed(spellings).transpose(1, 2))  # [forms, output, length]
+        return responses.masked_fill((spellings == PADDING)[:, None], -torch.inf).amax(2).tanh()
+
+
+class SpellingEmbedding(nn.Module):
+    """Reads each distinct form of a batch once."""
+
+    def __init__(self, settings: Characters, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.size = settings.output
+        kind = CharLSTM if settings.network == "lstm" else CharacterCNN
+        self.network = kind(RESERVED + len(vocabulary.characters), settings.size, settings.output)
+        silence_unknown(self.network.embed)
+
+    def forward(self, batch: Batch) -> Tensor:
+        return nn.functional.embedding(batch.spelling_ids, self.network(batch.spellings))
+
+
+def silence_unknown(table: nn.Embedding) -> None:
+    """Training never meets an unknown tag or character, so its row must not be noise."""
+    nn.init.zeros_(table.weight[UNKNOWN])

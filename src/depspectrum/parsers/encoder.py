@@ -1,0 +1,52 @@
+"""The one encoder: whichever inputs a model is given, side by side, under zero or more BiLSTMs."""
+
+import torch
+from supar.modules import IndependentDropout, SharedDropout
+from torch import Tensor, nn
+
+from depspectrum.config.parsers import ParserSettings
+from depspectrum.parsers.batches import Batch
+from depspectrum.parsers.embeddings import SpellingEmbedding, WordEmbedding, silence_unknown
+from depspectrum.parsers.lstm import LSTM
+from depspectrum.parsers.transformer import TransformerEmbedding
+from depspectrum.parsers.vocabulary import RESERVED, Vocabulary
+
+
+class Encoder(nn.Module):
+    def __init__(
+        self,
+        settings: ParserSettings,
+        vocabulary: Vocabulary,
+        transformer: TransformerEmbedding | None,
+    ) -> None:
+        super().__init__()
+        inputs, lstm = settings.inputs, settings.encoder
+        self.transformer = transformer
+        self.words = WordEmbedding(inputs.words, vocabulary) if inputs.words else None
+        self.spellings = (
+            SpellingEmbedding(inputs.characters, vocabulary) if inputs.characters else None
+        )
+        self.size = sum(part.size for part in (transformer, self.words, self.spellings) if part)
+        self.tags = None
+        if inputs.tags == "gold":
+            self.tags = nn.Embedding(RESERVED + len(vocabulary.tags), inputs.tag_size)
+            silence_unknown(self.tags)
+            self.size += inputs.tag_size
+        self.input_dropout = IndependentDropout(inputs.dropout)
+        self.lstm = None
+        if lstm.layers:
+            self.lstm = LSTM(self.size, lstm.hidden, lstm.layers, True, lstm.dropout)
+            self.size = 2 * lstm.hidden
+        self.output_dropout = SharedDropout(lstm.dropout)
+
+    def forward(self, batch: Batch) -> Tensor:
+        """[batch, length, size]"""
+        # As in SuPar, dropout hides a word's embedding, or its tag and spelling together.
+        features = [self.tags(batch.tags)] if self.tags else []
+        features += [self.spellings(batch)] if self.spellings else []
+        groups = [self.words(batch)] if self.words else []
+        groups += [torch.cat(features, dim=-1)] if features else []
+        parts = [self.transformer(batch)] if self.transformer else []
+        parts += self.input_dropout(*groups) if groups else []
+        states = torch.cat(parts, dim=-1)
+        return self.output_dropout(self.lstm(states, batch.lengths)) if self.lstm else states

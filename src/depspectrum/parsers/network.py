@@ -1,0 +1,95 @@
+"""An encoder and a decoder, from sentences to trees."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+
+from depspectrum.config.parsers import GraphSettings, ParserSettings, PointerSettings
+from depspectrum.data.checks import is_root_label
+from depspectrum.data.downloads import encoder_folder
+from depspectrum.data.sentences import Sentence, composed
+from depspectrum.data.vectors import WordVectors
+from depspectrum.parsers.batches import Example, Featuriser, collate, within_budget
+from depspectrum.parsers.decoder import Decoder
+from depspectrum.parsers.encoder import Encoder
+from depspectrum.parsers.graph import Graph
+from depspectrum.parsers.stack_pointer import StackPointer
+from depspectrum.parsers.transformer import TransformerEmbedding
+from depspectrum.parsers.vocabulary import Vocabulary, word_counts
+
+DECODERS: dict[type[ParserSettings], Callable[[Any, int, int], Decoder]] = {
+    GraphSettings: Graph,
+    PointerSettings: StackPointer,
+}
+PARSE_BATCH_TOKENS = 2000
+
+
+class Network(nn.Module):
+    root_labels: Tensor
+
+    def __init__(
+        self, settings: ParserSettings, vocabulary: Vocabulary, transformer_folder: Path | None
+    ) -> None:
+        super().__init__()
+        self.settings, self.vocabulary = settings, vocabulary
+        transformer = None
+        if settings.inputs.transformer and transformer_folder:
+            transformer = TransformerEmbedding(settings.inputs.transformer, transformer_folder)
+        self.featurise = Featuriser(vocabulary, transformer.splitter if transformer else None)
+        self.encoder = Encoder(settings, vocabulary, transformer)
+        self.decoder = DECODERS[type(settings)](
+            settings.decoder, self.encoder.size, len(vocabulary.labels)
+        )
+        root_labels = torch.tensor([is_root_label(label) for label in vocabulary.labels])
+        self.register_buffer("root_labels", root_labels, persistent=False)
+
+    @classmethod
+    def untrained(
+        cls, settings: ParserSettings, train: Sequence[Sentence], vectors: WordVectors | None
+    ) -> Self:
+        pretrained = settings.inputs.transformer
+        vocabulary = Vocabulary.collect(train, settings.inputs, vectors)
+        network = cls(
+            settings, vocabulary, encoder_folder(pretrained.source) if pretrained else None
+        )
+        if words := network.encoder.words:
+            seen_once = [word for word, count in word_counts(train).items() if count == 1]
+            words.prepare(network.featurise.words, seen_once, vectors)
+        if transformer := network.encoder.transformer:
+            split = (transformer.splitter([composed(form) for form in s.forms]) for s in train)
+            transformer.train_rows(p for each in split for window in each.windows for p in window)
+        return network
+
+    @property
+    def device(self) -> torch.device:
+        return self.root_labels.device
+
+    def loss(self, examples: Sequence[Example]) -> Tensor:
+        batch = collate(examples, self.device)
+        return self.decoder.loss(self.encoder(batch), batch)
+
+    @torch.no_grad()
+    def annotate(
+        self,
+        sentences: Sequence[Sentence],
+        quick: bool = False,
+        batch_tokens: int = PARSE_BATCH_TOKENS,
+    ) -> list[Sentence]:
+        self.eval()
+        examples = {i: self.featurise(s) for i, s in enumerate(sentences) if len(s)}
+        order = sorted(examples, key=lambda index: examples[index].tokens)
+        parsed = list(sentences)
+        for part in within_budget([examples[index] for index in order], batch_tokens):
+            batch = collate([examples[index] for index in order[part]], self.device)
+            heads, scores = self.decoder.decode(self.encoder(batch), batch, quick)
+            mismatched = (heads == 0)[:, None] != self.root_labels
+            labels = scores.nan_to_num().masked_fill(mismatched, -torch.inf).argmax(1)
+            counts = [length - 1 for length in batch.lengths]
+            trees = zip(heads.cpu().split(counts), labels.cpu().split(counts), strict=True)
+            for index, (tree, numbers) in zip(order[part], trees, strict=True):
+                names = [self.vocabulary.labels[number] for number in numbers.tolist()]
+                parsed[index] = sentences[index].with_tree(tree.tolist(), names)
+        return parsed

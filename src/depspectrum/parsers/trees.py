@@ -1,0 +1,67 @@
+"""The maximum spanning tree with a single root.
+
+SuPar's `mst` can miss the best single root, and recurses too deeply for a sentence of 1,000 words.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Heads = NDArray[np.intp]
+
+
+def best_trees(scores: NDArray[np.float32], lengths: list[int]) -> Heads:
+    """Heads [batch, length] from scores [batch, dependent, head]. Lengths count the root, at 0."""
+    positions = np.arange(scores.shape[1])
+    inside = positions < np.array(lengths)[:, None]
+    allowed = inside[:, None, :] & (positions[:, None] != positions)
+    words = inside & (positions > 0)
+    scores = np.nan_to_num(scores)
+    heads = np.where(allowed, scores, -np.inf).argmax(2) * words
+    # Most greedy choices are already trees: every word's ancestors end at one root.
+    ancestors = heads
+    for _ in range(len(positions).bit_length()):
+        ancestors = np.take_along_axis(ancestors, ancestors, axis=1)
+    broken = ancestors.any(1) | (((heads == 0) & words).sum(1) != 1)
+    for row in np.flatnonzero(broken):
+        heads[row, : lengths[row]] = best_tree(scores[row, : lengths[row], : lengths[row]])
+    return heads
+
+
+def best_tree(scores: NDArray[np.float32]) -> Heads:
+    """Chu-Liu/Edmonds in quadratic time, for scores [dependent, head].
+
+    The words choose heads among themselves and merge their cycles until one group is left. Only
+    that group takes an arc from the root, which makes the root single and the tree optimal.
+    """
+    size = len(scores)
+    everyone = np.arange(size)
+    gain = scores.astype(np.float64)
+    np.fill_diagonal(gain, -np.inf)
+    arc = np.arange(size * size).reshape(size, size)  # the original arc behind each cell
+    group = everyone
+    chosen: dict[int, tuple[int, float]] = {}
+    merges = []
+    path, groups_left = [1], size - 1
+    while groups_left > 1:
+        node = path[-1]
+        head = 1 + int(gain[node, 1:].argmax())
+        chosen[node] = (arc[node, head], gain[node, head])
+        if head not in path:
+            path.append(head)
+            continue
+        cycle = np.array(path[path.index(head) :])
+        del path[path.index(head) + 1 :]
+        entering = gain[cycle] - np.array([chosen[member][1] for member in cycle])[:, None]
+        gain[head], arc[head] = entering.max(0), arc[cycle[entering.argmax(0)], everyone]
+        leaving = gain[:, cycle]
+        gain[:, head], arc[:, head] = leaving.max(1), arc[everyone, cycle[leaving.argmax(1)]]
+        gain[:, cycle[1:]] = gain[head, head] = -np.inf
+        merges.append((head, {member: chosen[member][0] for member in cycle}, group))
+        group = np.where((group[:, None] == cycle).any(1), head, group)
+        groups_left -= len(cycle) - 1
+
+    into = {path[0]: arc[path[0], 0]}
+    for merged, cycle_arcs, groups in reversed(merges):
+        outside = into[merged]
+        into |= cycle_arcs | {groups[outside // size]: outside}
+    return np.array([0, *(into[word] % size for word in range(1, size))])

@@ -1,0 +1,48 @@
+"""A run's state between epochs, stamped so that it never continues a different run."""
+
+import logging
+import pickle
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from depspectrum.errors import InputError
+from depspectrum.files import atomic, remove
+
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+
+
+class Checkpoint:
+    def __init__(self, path: Path, stamp: str, interval: float) -> None:
+        self.path, self.stamp, self.interval = path, stamp, interval
+        self.saved_at = time.monotonic()
+
+    def is_due(self) -> bool:
+        return time.monotonic() - self.saved_at >= self.interval
+
+    def save(self, state: dict[str, Any]) -> None:
+        with atomic(self.path) as scratch:
+            torch.save({"format_version": FORMAT_VERSION, "stamp": self.stamp, **state}, scratch)
+        self.saved_at = time.monotonic()
+
+    def load(self) -> dict[str, Any] | None:
+        # A job that was killed while saving leaves its scratch file, which can be gigabytes.
+        for scratch in self.path.parent.glob(f".*.{self.path.name}"):
+            remove(scratch)
+        if not self.path.exists():
+            return None
+        try:
+            state = torch.load(self.path, map_location="cpu", weights_only=True)
+        except (RuntimeError, OSError, EOFError, pickle.UnpicklingError):
+            log.warning("%s is damaged, so training starts again", self.path)
+            return None
+        if state["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{self.path} is from a later release. Upgrade, or delete it.")
+        if state["stamp"] != self.stamp:
+            log.warning("%s is for other settings or data, so training starts again", self.path)
+            return None
+        return state

@@ -1,0 +1,153 @@
+"""The one training loop. It never sees a test set."""
+
+import logging
+import math
+import random
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from depspectrum.data.sentences import Sentence
+from depspectrum.parsers.batches import Example, within_budget
+from depspectrum.parsers.network import Network
+from depspectrum.parsers.transformer import half_precision
+from depspectrum.records import Epoch, best_epoch
+from depspectrum.scoring import Score, count
+from depspectrum.training.checkpoints import Checkpoint
+from depspectrum.training.schedule import epoch_batches, rate_factor
+
+log = logging.getLogger(__name__)
+
+SELECTION_RULE = "supar"  # fixed, so that a study's choice of rule never retrains anything
+
+
+class Trainer:
+    def __init__(
+        self, network: Network, train: Sequence[Sentence], dev: Sequence[Sentence], seed: int
+    ) -> None:
+        self.network, self.dev, self.seed = network, dev, seed
+        self.settings = network.settings.training
+        self.examples = [network.featurise(sentence, with_tree=True) for sentence in train]
+        self.parameters = {n: p for n, p in network.named_parameters() if p.requires_grad}
+        self.optimiser = self._optimiser()
+        transformer = network.settings.inputs.transformer
+        fp16 = transformer and half_precision(transformer, network.device) == torch.float16
+        self.scaler = torch.GradScaler(network.device.type, enabled=bool(fp16))
+        self.history: list[Epoch] = []
+        self.resumed_after: list[int] = []
+        self.best_weights: dict[str, Tensor] = {}
+        self.diverged = False
+
+    def fit(self, checkpoint: Checkpoint) -> None:
+        """Train until dev stops improving, and leave the network with its best weights."""
+        if state := checkpoint.load():
+            self._restore(state)
+        while not self._finished() and self.run_epoch():
+            if checkpoint.is_due():
+                checkpoint.save(self._state())
+        self._set_weights(self.best_weights)
+
+    def run_epoch(self) -> bool:
+        """False if the loss is no longer a number."""
+        number, started = len(self.history) + 1, time.perf_counter()
+        # Seeding each epoch afresh is what makes a resumed run equal an unbroken one.
+        shuffler = random.Random(f"{self.seed} {number}")
+        torch.manual_seed(shuffler.getrandbits(63))
+        batches = epoch_batches(self.examples, self.settings, shuffler)
+        self.network.train()
+        losses = []
+        for step, batch in enumerate(batches, start=(number - 1) * len(batches)):
+            factor = rate_factor(self.settings, step, self.settings.epochs * len(batches))
+            losses.append(self._update(batch, factor))
+        loss = torch.stack(losses).mean().item()
+        if not math.isfinite(loss):
+            log.warning("epoch %d: the loss is %s, so training has diverged", number, loss)
+            self.diverged = True
+            return False
+
+        parsed = self.network.annotate(self.dev, quick=True)
+        dev = Score.of(count(self.dev, parsed, SELECTION_RULE))
+        seconds = time.perf_counter() - started
+        epoch = Epoch(epoch=number, loss=loss, dev_uas=dev.uas, dev_las=dev.las, seconds=seconds)
+        self.history.append(epoch)
+        if improved := best_epoch(self.history) is epoch:
+            self.best_weights = self._weights()
+        log.info(
+            "epoch %d/%d  loss %.3f  dev UAS %.2f  LAS %.2f  %.1f s%s",
+            *(number, self.settings.epochs, loss, dev.uas, dev.las, seconds),
+            "  (best)" if improved else "",
+        )
+        return True
+
+    def _update(self, batch: Sequence[Example], rate: float) -> Tensor:
+        words = sum(len(example.words) - 1 for example in batch)
+        limit = self.settings.pass_tokens
+        total = torch.zeros((), device=self.network.device)
+        for part in within_budget(batch, limit) if limit else [slice(None)]:
+            loss = self.network.loss(batch[part]) / words
+            self.scaler.scale(loss).backward()
+            total += loss.detach()
+        self.scaler.unscale_(self.optimiser)
+        nn.utils.clip_grad_norm_(self.parameters.values(), self.settings.clip, foreach=True)
+        for group in self.optimiser.param_groups:
+            group["lr"] = rate * group["full_lr"]
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+        self.optimiser.zero_grad()
+        return total
+
+    def _optimiser(self) -> torch.optim.Optimizer:
+        settings, transformer = self.settings, self.network.encoder.transformer
+        pretrained = set(transformer.parameters() if transformer else ())
+        trained = self.parameters.values()
+        groups = [
+            {"params": [p for p in trained if p in pretrained], "full_lr": settings.lr},
+            {
+                "params": [p for p in trained if p not in pretrained],
+                "full_lr": settings.lr * settings.head_lr_factor,
+            },
+        ]
+        return torch.optim.AdamW(
+            groups,
+            betas=settings.betas,
+            eps=settings.eps,
+            weight_decay=settings.weight_decay,
+            fused=True,
+        )
+
+    def _finished(self) -> bool:
+        best, done = best_epoch(self.history), len(self.history)
+        stalled = best is not None and done - best.epoch >= self.settings.patience
+        return stalled or done >= self.settings.epochs
+
+    def _weights(self) -> dict[str, Tensor]:
+        return {name: p.detach().to("cpu", copy=True) for name, p in self.parameters.items()}
+
+    def _set_weights(self, weights: dict[str, Tensor]) -> None:
+        with torch.no_grad():
+            for name, weight in weights.items():
+                self.parameters[name].copy_(weight)
+
+    def _state(self) -> dict[str, Any]:
+        """Frozen weights are left out: building the network brings them back."""
+        return {
+            "weights": {name: p.detach() for name, p in self.parameters.items()},
+            "best_weights": self.best_weights,
+            "optimiser": self.optimiser.state_dict(),
+            "scaler": self.scaler.state_dict(),
+            "history": [epoch.model_dump() for epoch in self.history],
+            "resumed_after": self.resumed_after,
+        }
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self._set_weights(state.pop("weights"))
+        self.best_weights = state["best_weights"]
+        self.optimiser.load_state_dict(state.pop("optimiser"))
+        if state["scaler"]:
+            self.scaler.load_state_dict(state["scaler"])
+        self.history = [Epoch(**epoch) for epoch in state["history"]]
+        self.resumed_after = [*state["resumed_after"], len(self.history)]
+        log.info("resuming after epoch %d", len(self.history))

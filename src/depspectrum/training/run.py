@@ -1,0 +1,131 @@
+"""One run from files to files. Trials, seeded runs and `depspectrum train` all come through here."""
+
+import hashlib
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import torch
+from filelock import FileLock, Timeout
+
+from depspectrum.config.catalogue import Device
+from depspectrum.config.parsers import ParserSettings
+from depspectrum.data.downloads import encoder_folder
+from depspectrum.data.training_data import TrainingData
+from depspectrum.errors import InputError
+from depspectrum.files import files_under, remove, write_text
+from depspectrum.parsers.devices import claim_device
+from depspectrum.parsers.network import Network
+from depspectrum.paths import RunFolder
+from depspectrum.records import Epoch, RunRecord
+from depspectrum.training import provenance
+from depspectrum.training.checkpoints import Checkpoint
+from depspectrum.training.loop import Trainer
+
+log = logging.getLogger(__name__)
+
+LOCK_WAIT_SECONDS = 30  # a preempted job's first copy may still be shutting down
+
+
+@dataclass(frozen=True)
+class Run:
+    network: Network
+    record: RunRecord
+
+    def require_weights(self) -> Network:
+        if self.record.best is None:
+            raise InputError("training diverged in its first epoch. Lower `training.lr`.")
+        return self.network
+
+
+@contextmanager
+def trained(
+    settings: ParserSettings,
+    data: TrainingData,
+    seed: int,
+    out: RunFolder,
+    device: Device,
+    checkpoint_seconds: float,
+) -> Iterator[Run]:
+    """Train, or resume. The folder stays locked, and its checkpoint kept, until the block ends."""
+    with _sole_writer(out), claim_device(device) as claimed, _flushing_denormals():
+        started = time.perf_counter()
+        torch.manual_seed(seed)
+        network = Network.untrained(settings, data.train, data.vectors).to(claimed)
+        trainer = Trainer(network, data.train, data.dev, seed)
+        setup_seconds = time.perf_counter() - started
+        trainer.fit(Checkpoint(out.checkpoint, _stamp(settings, data, seed), checkpoint_seconds))
+        if network.encoder.transformer:
+            network.encoder.transformer.merge_rows()
+        record = RunRecord(
+            settings=settings.model_dump(mode="json"),
+            seed=seed,
+            status="diverged" if trainer.diverged else "finished",
+            given=settings.inputs.in_words(has_vectors=data.vectors is not None),
+            parameters=sum(parameter.numel() for parameter in trainer.parameters.values()),
+            train=data.train_file,
+            dev=data.dev_file,
+            history=trainer.history,
+            resumed_after=trainer.resumed_after,
+            seconds=setup_seconds + sum(epoch.seconds for epoch in trainer.history),
+            peak_memory_mb=provenance.peak_memory_mb(),
+            hardware=provenance.hardware(claimed),
+            threads=torch.get_num_threads(),
+            versions=provenance.versions(),
+            finished_at=datetime.now(UTC).replace(microsecond=0),
+        )
+        del trainer  # the optimiser's state is twice the size of the network
+        if best := record.best:
+            log.info("best dev LAS %.2f, in epoch %d", best.dev_las, best.epoch)
+        yield Run(network, record)
+        _write_history(record.history, out.history)
+        record.write(out.record)
+        remove(out.checkpoint)
+
+
+@contextmanager
+def _sole_writer(out: RunFolder) -> Iterator[None]:
+    out.path.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(out.lock)
+    try:
+        lock.acquire(timeout=LOCK_WAIT_SECONDS)
+    except Timeout:
+        raise InputError(
+            f"another job is training in {out.path}. Let it end, or stop it."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _flushing_denormals() -> Iterator[None]:
+    """Adam's moments for rare words decay to numbers under 1e-38, on which a CPU is very slow."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+def _stamp(settings: ParserSettings, data: TrainingData, seed: int) -> str:
+    facts: list[object] = [settings.as_argument(), seed, data.train_file, data.dev_file]
+    if transformer := settings.inputs.transformer:
+        # Sizes and times stand in for hashing gigabytes.
+        files = files_under(encoder_folder(transformer.source))
+        facts += [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    digest = hashlib.sha256(repr(facts).encode())
+    if data.vectors:
+        digest.update("\n".join(data.vectors.words).encode())
+        digest.update(data.vectors.values.data)
+    return digest.hexdigest()
+
+
+def _write_history(history: list[Epoch], path: Path) -> None:
+    rows = [",".join(f"{value:.6g}" for value in each.model_dump().values()) for each in history]
+    write_text(path, "\n".join([",".join(Epoch.model_fields), *rows]) + "\n")

@@ -1,0 +1,37 @@
+"""What each step trains on, and at which rate. Both follow from the step, so resuming is exact."""
+
+import math
+import random
+from collections.abc import Sequence
+from itertools import accumulate
+
+from depspectrum.config.parsers import Training
+from depspectrum.parsers.batches import Example
+
+
+def rate_factor(settings: Training, step: int, total_steps: int) -> float:
+    """The share of the full learning rate for update `step`, counted from 0."""
+    if step < settings.warmup_steps:
+        return (step + 1) / settings.warmup_steps
+    done = step - settings.warmup_steps
+    if settings.schedule == "linear":
+        return 1 - done / (total_steps - settings.warmup_steps)
+    return settings.decay ** (done / settings.decay_steps)
+
+
+def epoch_batches(
+    examples: Sequence[Example], settings: Training, shuffler: random.Random
+) -> list[list[Example]]:
+    """Batches of similar length, each in rising order. Their number is the same in every epoch."""
+    ordered = sorted(shuffler.sample(examples, len(examples)), key=lambda each: each.tokens)
+    if settings.batch_sentences:
+        costs = [1] * len(ordered)
+        count = math.ceil(len(ordered) / settings.batch_sentences)
+    else:
+        costs = [example.tokens for example in ordered]
+        count = max(settings.min_batches, math.ceil(sum(costs) / settings.batch_tokens))
+    total = sum(costs)
+    batches: dict[int, list[Example]] = {}
+    for example, before in zip(ordered, accumulate(costs, initial=0), strict=False):
+        batches.setdefault(before * count // total, []).append(example)
+    return shuffler.sample(list(batches.values()), len(batches))
