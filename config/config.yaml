@@ -1,4 +1,4 @@
-study: quick                    # an entry of studies.yaml
+study: auto                     # an entry of studies.yaml; auto is quick, or paper on a cluster
 results: results
 downloads: resources/downloads
 device: auto                    # auto, cpu or cuda

@@ -1,3 +1,14 @@
-from depspectrum.cli import main
+from depspectrum.cli.commands import app
+from depspectrum.cli.messages import plain_messages
+from depspectrum.cli.steps import steps
 
-main()
+app.add_typer(steps, name="step", hidden=True)
+
+
+def main() -> None:
+    with plain_messages():
+        app(prog_name="depspectrum")
+
+
+if __name__ == "__main__":
+    main()

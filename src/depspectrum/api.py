@@ -65,13 +65,13 @@ def train(
         data = replace(data, vectors=trim_vectors(file, [*data.train, *data.dev])[0])
 
     from depspectrum.parsers.folder import save_network
-    from depspectrum.parsers.parser import Parser
     from depspectrum.training.run import trained
 
     folder, interval = RunFolder(Path(out)), configuration.checkpoint_seconds
     with trained(resolved, data, seed, folder, device or configuration.device, interval) as run:
-        save_network(run.require_weights(), folder.path)
-    return Parser(run.network)
+        parser = run.parser()
+        save_network(run.network, folder.path)
+    return parser
 
 
 def load(folder: File, *, device: Device = "auto") -> Parser:

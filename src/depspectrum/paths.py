@@ -8,6 +8,7 @@ from depspectrum.config.sources import Source
 
 PUBLISHED_SCORES = PROJECT / "resources" / "paper" / "scores.csv"
 PUBLISHED_TREEBANKS = PROJECT / "resources" / "paper" / "treebanks.csv"
+PUBLISHED_SCALING = PROJECT / "resources" / "paper" / "scaling.csv"
 PARTS = ("train", "dev", "test")
 
 
@@ -137,6 +138,11 @@ class ReportFolder:
 
     def figure(self, name: str, extension: str) -> Path:
         return self.path / "figures" / f"{name}.{extension}"
+
+    def exhibits(self) -> list[Path]:
+        """The tables and figures that are there now."""
+        patterns = (self.table("*", "*"), self.figure("*", "*"))
+        return [path for pattern in patterns for path in pattern.parent.glob(pattern.name)]
 
     def language_page(self, treebank: str) -> Path:
         return self.path / "languages" / f"{treebank}.html"

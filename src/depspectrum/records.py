@@ -158,6 +158,10 @@ class Selection(Record):
     best: str
     trials: dict[str, Trial]
 
+    @property
+    def best_values(self) -> dict[str, Any]:
+        return self.trials[self.best].values
+
 
 class Counts(Part):
     """For each sentence: words scored, right heads, and right heads with the right label."""

@@ -17,9 +17,11 @@ from depspectrum.errors import InputError
 PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries config/ and workflow/ inside the package; a checkout has them at its top.
 PROJECT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+PUBLISHED = "published"  # the report on the paper's own scores stands among the studies
 
 Device = Literal["auto", "cpu", "cuda"]
 KeepWeights = Literal["none", "small", "all"]
+SMALL_WEIGHTS_MB = 100
 
 
 class Configuration(Frozen):
@@ -32,6 +34,10 @@ class Configuration(Frozen):
     treebanks: dict[Name, Treebank]
     models: dict[Name, Model]
     studies: dict[Name, Study]
+
+    def chosen_study(self, on_cluster: bool = False) -> str:
+        default = "paper" if on_cluster else "quick"
+        return default if self.study == "auto" else self.study
 
 
 def load_configuration(changes: Mapping[str, Any] | None = None) -> Configuration:
@@ -85,11 +91,11 @@ def _resolve_extends(entries: Any, catalogue: str) -> dict[str, Tree]:
 
 def _check_references(configuration: Configuration) -> None:
     treebanks, models = configuration.treebanks, configuration.models
-    require_known("study", [configuration.study], configuration.studies, "study")
+    require_known("study", [configuration.chosen_study()], configuration.studies, "study")
     for name, study in configuration.studies.items():
         require_known("treebank", study.treebanks, treebanks, f"studies.{name}.treebanks")
         require_known("model", study.models, models, f"studies.{name}.models")
     for name, model in models.items():
         require_known("treebank", model.overrides, treebanks, f"models.{name}.overrides")
-    if "published" in configuration.studies:
+    if PUBLISHED in configuration.studies:
         raise InputError("studies.published: this name is kept for the paper's own scores")

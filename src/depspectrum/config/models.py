@@ -4,6 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, PositiveFloat, PositiveInt, SerializeAsAny, TypeAdapter
@@ -44,13 +45,15 @@ class Model(Frozen):
     resources: Resources = Resources()
 
     def on(self, treebank: str) -> ParserSettings:
-        return self.settings.changed(self.overrides.get(treebank, {}))
+        changes = self.overrides.get(treebank)
+        return self.settings.changed(changes) if changes else self.settings
 
-    def trials(self, where: str = "") -> dict[str, dict[str, Any]]:
+    @cached_property
+    def trials(self) -> dict[str, dict[str, Any]]:
         """The grid's points, each under a folder name made of its values."""
         trials = {}
         for point in itertools.product(*self.grid.values()) if self.grid else ():
-            checked = self.settings.changed(dict(zip(self.grid, point, strict=True)), where)
+            checked = self.settings.changed(dict(zip(self.grid, point, strict=True)))
             values = {key: checked.value(key) for key in self.grid}
             name = "+".join(
                 f"{key.removeprefix('training.')}-{values[key]}" for key in sorted(values)
@@ -80,6 +83,17 @@ def model_from_entry(entry: Mapping[str, Any], where: str) -> Model:
     model = validate(Model, {**own, "settings": settings}, where)
     for treebank, values in model.overrides.items():
         model.settings.changed(values, f"{where}.overrides.{treebank}")
-    if model.grid and len(model.trials(f"{where}.grid")) < math.prod(map(len, model.grid.values())):
-        raise InputError(f"{where}.grid: one value is listed twice, in different spellings")
+    _check_grid(model, f"{where}.grid")
     return model
+
+
+def _check_grid(model: Model, where: str) -> None:
+    for key, values in model.grid.items():
+        # What a job reads is fetched and prepared before its grid is searched.
+        if key.startswith(("family", "inputs.transformer.source", "inputs.words.vectors")):
+            raise InputError(f"{where}: {key} cannot be tuned. Make a model for each value.")
+        checked = [model.settings.changed({key: value}, where).value(key) for value in values]
+        if any(isinstance(value, dict) for value in checked):
+            raise InputError(f"{where}: {key} is a group of settings. Name one, with a dotted key.")
+        if len(set(map(str, checked))) < len(checked):
+            raise InputError(f"{where}: {key} has one value twice, in different spellings")

@@ -2,12 +2,17 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
+from importlib import metadata
 from pathlib import Path
+from textwrap import shorten
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, NonNegativeFloat, StringConstraints, model_validator
 
 from depspectrum.config.base import LOCATIONS, Frozen
+from depspectrum.errors import InputError
+from depspectrum.files import files_under
 
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 
@@ -32,6 +37,8 @@ class Source(Frozen):
 
     @model_validator(mode="after")
     def _require_one_location(self) -> Self:
+        if not all(pattern and not Path(pattern).is_absolute() for pattern in self.files):
+            raise ValueError("`files` are patterns inside the source, such as *.conllu")
         if sum(getattr(self, key) is not None for key in LOCATIONS) != 1:
             raise ValueError(f"give exactly one of {', '.join(LOCATIONS)}")
         return self
@@ -53,6 +60,33 @@ class Source(Frozen):
             f"{stem.strip('.-')[:60] or 'file'}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
         )
 
+    def local_files(self, default_patterns: Sequence[str]) -> dict[str, Path]:
+        """The matching files of a path or an installed package, by their names inside it."""
+        root = _package_root(self.package) if self.package else self.path
+        if root is None or not root.exists():
+            raise InputError(f"{self.location} does not exist. Check the path.")
+        if root.is_file():
+            return {root.name: root}
+        patterns = self.files or default_patterns
+        found = sorted({path for each in patterns for path in root.glob(each) if path.is_file()})
+        # macOS leaves ._name beside each file in the archives that it makes.
+        named = {p.relative_to(root).as_posix(): p for p in found if not p.name.startswith(".")}
+        if not named:
+            held = [] if self.package else [str(p.relative_to(root)) for p in files_under(root)]
+            held = [name for name in held if not name.startswith(".")]
+            raise InputError(
+                f"{self.location}: no file matches {', '.join(patterns)}. Set `source.files`."
+                + (f" It holds: {shorten(', '.join(held), 1500)}" if held else "")
+            )
+        return named
+
     def without_description(self) -> Self:
         """What decides the content, so that correcting a licence reruns nothing."""
         return self.model_copy(update={"licence": None, "megabytes": None})
+
+
+def _package_root(name: str) -> Path:
+    try:
+        return Path(str(metadata.distribution(name).locate_file("")))
+    except metadata.PackageNotFoundError:
+        raise InputError(f"the package {name} is not installed. Run: pip install {name}") from None

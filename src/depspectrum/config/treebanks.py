@@ -1,12 +1,20 @@
 """An entry of the treebank catalogue."""
 
 import math
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import PositiveFloat, PositiveInt, model_validator
 
 from depspectrum.config.base import Frozen
 from depspectrum.config.sources import Source
+
+_VECTOR_PATTERNS = {
+    "text": ("*.vec", "*.vec.gz", "*.txt", "*.txt.gz"),
+    "word2vec": ("*.bin", "*.bin.gz"),
+    "fasttext": ("*.bin", "*.bin.gz"),
+    "gensim": ("*.model", "*.kv", "*.bin"),
+}
 
 
 class Split(Frozen):
@@ -38,6 +46,9 @@ class Vectors(Frozen):
     dimension: PositiveInt | None = None
     trusted: bool = False  # gensim's own format is a pickle, which can run code
 
+    def files(self) -> dict[str, Path]:
+        return self.source.local_files(_VECTOR_PATTERNS[self.format])
+
 
 class Corpus(Frozen):
     """The settings that decide which sentences go in which part."""
@@ -47,12 +58,12 @@ class Corpus(Frozen):
     split: Split = Split()
     cap: PositiveInt | None = None
 
+    def files(self) -> dict[str, Path]:
+        """By default the top level only: subfolders tend to hold copies and non-gold trees."""
+        return self.source.local_files(("*.conllu", "*.parquet"))
+
 
 class Treebank(Corpus):
     language: str
     credit: str | None = None
     vectors: Vectors | None = None
-
-    def corpus(self) -> Corpus:
-        source = self.source.without_description()
-        return Corpus(source=source, columns=self.columns, split=self.split, cap=self.cap)

@@ -10,18 +10,17 @@ import time
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
-from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from depspectrum.config.sources import Source
 from depspectrum.errors import InputError
 from depspectrum.files import atomic, sha256
 from depspectrum.paths import DownloadFolder
+from depspectrum.plan import Content
 from depspectrum.records import Receipt
 
 log = logging.getLogger(__name__)
 
-Content = Literal["data", "encoder"]
 RETRY_WAITS = (1, 4)  # seconds before each further attempt
 _TIMEOUT = 60
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")

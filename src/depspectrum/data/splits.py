@@ -10,8 +10,8 @@ from pathlib import Path
 from depspectrum.config.treebanks import Corpus, Split
 from depspectrum.data.checks import usable_sentences
 from depspectrum.data.complexity import mattr
+from depspectrum.data.formats import read_treebank_file
 from depspectrum.data.sentences import Sentence, composed, read_sentences, write_sentences
-from depspectrum.data.sources import read_treebank_file, treebank_files
 from depspectrum.errors import InputError
 from depspectrum.files import sha256
 from depspectrum.paths import PARTS, DataFolder
@@ -24,7 +24,7 @@ _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")
 
 
 def prepare_treebank(corpus: Corpus, out: DataFolder) -> Manifest:
-    files = treebank_files(corpus.source)
+    files = corpus.files()
     pooled = [s for path in files.values() for s in read_treebank_file(path, corpus.columns)]
     usable, checks = usable_sentences(pooled, corpus.source.location)
     parts = split(_groups(pooled, usable, corpus.split, files), corpus.split)

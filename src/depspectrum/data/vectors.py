@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from depspectrum.config.treebanks import Vectors
 from depspectrum.data.sentences import Sentence, composed
-from depspectrum.data.sources import source_files
 from depspectrum.errors import InputError
 from depspectrum.files import atomic
 from depspectrum.records import Coverage
@@ -23,12 +22,6 @@ log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 FREQUENT_ROWS = 100_000  # kept for new text, whatever the treebank holds
 MAX_MALFORMED_SHARE = 0.01
-_PATTERNS = {
-    "text": ("*.vec", "*.vec.gz", "*.txt", "*.txt.gz"),
-    "word2vec": ("*.bin", "*.bin.gz"),
-    "fasttext": ("*.bin", "*.bin.gz"),
-    "gensim": ("*.model", "*.kv", "*.bin"),
-}
 
 # A row's numbers stay unparsed until it is known to be wanted. None marks a malformed row.
 Row = tuple[str, bytes | NDArray[np.float32]] | None
@@ -96,7 +89,7 @@ def trim_vectors(settings: Vectors, sentences: Iterable[Sentence]) -> tuple[Word
 
 
 def _vector_file(settings: Vectors) -> Path:
-    files = source_files(settings.source, _PATTERNS[settings.format])
+    files = settings.files()
     if len(files) > 1:
         raise InputError(
             f"{settings.source.location} holds several vector files ({', '.join(files)}). "

@@ -1,4 +1,4 @@
-"""One run from files to files. Trials, seeded runs and `depspectrum train` all come through here."""
+"""One run, from data to records. Trials, seeded runs and `depspectrum train` share it."""
 
 import hashlib
 import logging
@@ -12,14 +12,16 @@ from pathlib import Path
 import torch
 from filelock import FileLock, Timeout
 
-from depspectrum.config.catalogue import Device
+from depspectrum.config.catalogue import SMALL_WEIGHTS_MB, Device, KeepWeights
 from depspectrum.config.parsers import ParserSettings
 from depspectrum.data.downloads import encoder_folder
 from depspectrum.data.training_data import TrainingData
 from depspectrum.errors import InputError
 from depspectrum.files import files_under, remove, write_text
 from depspectrum.parsers.devices import claim_device
+from depspectrum.parsers.folder import save_network
 from depspectrum.parsers.network import Network
+from depspectrum.parsers.parser import Parser
 from depspectrum.paths import RunFolder
 from depspectrum.records import Epoch, RunRecord
 from depspectrum.training import provenance
@@ -36,10 +38,10 @@ class Run:
     network: Network
     record: RunRecord
 
-    def require_weights(self) -> Network:
+    def parser(self) -> Parser:
         if self.record.best is None:
             raise InputError("training diverged in its first epoch. Lower `training.lr`.")
-        return self.network
+        return Parser(self.network)
 
 
 @contextmanager
@@ -57,6 +59,7 @@ def trained(
         torch.manual_seed(seed)
         network = Network.untrained(settings, data.train, data.vectors).to(claimed)
         trainer = Trainer(network, data.train, data.dev, seed)
+        log.info("training on %d sentences, on the %s", len(data.train), claimed.type.upper())
         setup_seconds = time.perf_counter() - started
         trainer.fit(Checkpoint(out.checkpoint, _stamp(settings, data, seed), checkpoint_seconds))
         if network.encoder.transformer:
@@ -85,6 +88,14 @@ def trained(
         _write_history(record.history, out.history)
         record.write(out.record)
         remove(out.checkpoint)
+
+
+def keep_or_discard(network: Network, folder: Path, keep: KeepWeights) -> None:
+    megabytes = sum(weight.nbytes for weight in network.state_dict().values()) / 1e6
+    if keep == "all" or (keep == "small" and megabytes < SMALL_WEIGHTS_MB):
+        save_network(network, folder)
+    else:
+        remove(folder)  # an earlier run's model would pass for this one's
 
 
 @contextmanager

@@ -1,11 +1,9 @@
-"""The files of a source that is on this machine: a path, or an installed package."""
+"""A treebank's files as sentences, from CoNLL-U or from the hub's Parquet."""
 
 import json
 from collections.abc import Iterator, Sequence
-from importlib import metadata
 from pathlib import Path
 
-from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Columns
 from depspectrum.data.sentences import (
     DEPREL,
@@ -17,46 +15,10 @@ from depspectrum.data.sentences import (
     sentence_from_columns,
 )
 from depspectrum.errors import InputError
-from depspectrum.files import files_under
-
-_FILES_SHOWN = 30
-
-
-def source_files(source: Source, default_patterns: Sequence[str]) -> dict[str, Path]:
-    """The matching files, by their names inside the source."""
-    root = _package_root(source.package) if source.package else source.path
-    if root is None or not root.exists():
-        raise InputError(f"{source.location} does not exist. Check `source.path`.")
-    if root.is_file():
-        return {root.name: root}
-    patterns = source.files or default_patterns
-    found = sorted({path for pattern in patterns for path in root.glob(pattern) if path.is_file()})
-    # macOS leaves ._name beside each file in the archives that it makes.
-    named = {p.relative_to(root).as_posix(): p for p in found if not p.name.startswith(".")}
-    if not named:
-        present = [] if source.package else [str(p.relative_to(root)) for p in files_under(root)]
-        listing = ", ".join(present[:_FILES_SHOWN]) + (" ..." if present[_FILES_SHOWN:] else "")
-        raise InputError(
-            f"{source.location}: no file matches {', '.join(patterns)}. Set `source.files`."
-            + (f" It holds: {listing}" if present else "")
-        )
-    return named
-
-
-def treebank_files(source: Source) -> dict[str, Path]:
-    """By default the top level only: treebanks keep copies and non-gold trees in subfolders."""
-    return source_files(source, ("*.conllu", "*.parquet"))
 
 
 def read_treebank_file(path: Path, columns: Columns) -> Iterator[Sentence]:
     return _read_parquet(path, columns) if path.suffix == ".parquet" else read_sentences(path)
-
-
-def _package_root(name: str) -> Path:
-    try:
-        return Path(str(metadata.distribution(name).locate_file("")))
-    except metadata.PackageNotFoundError:
-        raise InputError(f"the package {name} is not installed. Run: pip install {name}") from None
 
 
 def _read_parquet(path: Path, columns: Columns) -> Iterator[Sentence]:

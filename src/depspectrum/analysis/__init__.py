@@ -1,0 +1,1 @@
+"""The statistics: relative error rates, trends across languages, and curves within one."""

@@ -1,0 +1,31 @@
+"""How progress and mistakes reach the user: plain lines, and no traceback for bad input."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
+from pathlib import Path
+
+from depspectrum.errors import InputError
+
+
+@contextmanager
+def plain_messages() -> Iterator[None]:
+    progress = logging.getLogger("depspectrum")
+    progress.addHandler(logging.StreamHandler())
+    progress.setLevel(logging.INFO)
+    progress.propagate = False
+    try:
+        yield
+    except (InputError, OSError) as error:
+        cause = str(error)
+        if isinstance(error, OSError) and error.filename:
+            cause = f"{error.filename2 or error.filename}: {error.strerror}"
+        print(f"error: {cause}", file=sys.stderr)
+        sys.exit(1)
+
+
+@contextmanager
+def in_job(log: Path) -> Iterator[None]:
+    with log.open("w", encoding="utf-8") as file, redirect_stderr(file), plain_messages():
+        yield

@@ -1,0 +1,113 @@
+"""The commands that the workflow's rules run. Internal: paste one to debug a failed job."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from depspectrum.api import Device
+
+steps = typer.Typer(help="One job of the workflow.", rich_markup_mode=None)
+
+Json = Annotated[str, typer.Option()]
+File = Annotated[Path, typer.Option()]
+Number = Annotated[int, typer.Option()]
+
+
+@steps.command()
+def download(source: Json, out: File, content: Literal["data", "encoder"] = "data") -> None:
+    from depspectrum.config.sources import Source
+    from depspectrum.data import downloads
+    from depspectrum.paths import DownloadFolder
+
+    downloads.download(Source.model_validate_json(source), content, DownloadFolder(out.parent))
+
+
+@steps.command()
+def split(corpus: Json, out: File) -> None:
+    from depspectrum.config.treebanks import Corpus
+    from depspectrum.data.splits import prepare_treebank
+    from depspectrum.paths import DataFolder
+
+    prepare_treebank(Corpus.model_validate_json(corpus), DataFolder(out.parent))
+
+
+@steps.command()
+def subset(train: File, size: Number, out: File) -> None:
+    from depspectrum.data.splits import write_subset
+
+    write_subset(train, size, out)
+
+
+@steps.command()
+def vectors(parts: list[Path], settings: Json, out: File, coverage: File) -> None:
+    from depspectrum.config.treebanks import Vectors
+    from depspectrum.data.checks import read_all
+    from depspectrum.data.vectors import trim_vectors
+
+    trimmed, covered = trim_vectors(Vectors.model_validate_json(settings), read_all(parts))
+    trimmed.save(out)
+    covered.write(coverage)
+
+
+@steps.command()
+def train(
+    settings: Json,
+    train: File,
+    dev: File,
+    out: File,
+    seed: Number,
+    vectors: Path | None = None,
+    selection: Path | None = None,
+    test: Path | None = None,
+    predictions: Path | None = None,
+    keep_weights: Literal["none", "small", "all"] = "none",
+    device: Device = "auto",
+    checkpoint_seconds: float = 120,
+) -> None:
+    """Without --test, a trial: only its record is kept."""
+    from depspectrum.config.parsers import parser_settings
+    from depspectrum.data.training_data import TrainingData
+    from depspectrum.data.vectors import WordVectors
+    from depspectrum.paths import RunFolder
+    from depspectrum.records import Selection
+    from depspectrum.training.run import keep_or_discard, trained
+
+    resolved = parser_settings(json.loads(settings))
+    if selection:
+        resolved = resolved.changed(Selection.read(selection).best_values)
+    data = TrainingData.read(
+        train, dev, resolved.inputs, WordVectors.load(vectors) if vectors else None
+    )
+    folder = RunFolder(out.parent)
+    with trained(resolved, data, seed, folder, device, checkpoint_seconds) as run:
+        if test and predictions:
+            run.parser().parse_file(test, predictions)
+            keep_or_discard(run.network, folder.model, keep_weights)
+
+
+@steps.command()
+def select(records: list[Path], trials: Json, out: File) -> None:
+    from depspectrum.selection import select_on_dev
+
+    select_on_dev(json.loads(trials), records).write(out)
+
+
+@steps.command()
+def score(gold: File, predicted: File, out: File) -> None:
+    from depspectrum.scoring import score_under_every_rule
+
+    score_under_every_rule(gold, predicted).write(out)
+
+
+@steps.command()
+def headline() -> None:
+    """Print the answer of the configured study, whether or not this run of the workflow made it."""
+    from depspectrum.config.catalogue import PUBLISHED, load_configuration
+    from depspectrum.plan import Catalogue
+
+    configuration = load_configuration()
+    layout = Catalogue.of(configuration).layout
+    print(f"\nThe paper's published scores, analysed: {layout.report(PUBLISHED).page}\n")
+    print(layout.report(configuration.chosen_study()).headline.read_text(encoding="utf-8"), end="")

@@ -1,0 +1,149 @@
+"""What the rule files ask about a job, given its wildcards: its inputs, options and requests."""
+
+import json
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+
+from depspectrum.config.base import require_known
+from depspectrum.config.catalogue import PACKAGE, PROJECT, Configuration
+from depspectrum.config.models import size_from
+from depspectrum.config.sources import Source
+from depspectrum.errors import InputError
+from depspectrum.plan import Catalogue, Plan
+
+MEMORY_GROWTH, TIME_GROWTH = 1.5, 2  # for each further attempt
+
+
+class Wildcards(Protocol):
+    study: str
+    treebank: str
+    model: str
+    size: str
+    trial: str
+    key: str
+
+
+class Jobs:
+    def __init__(self, configuration: Configuration, on_cluster: bool) -> None:
+        self.configuration, self.on_cluster = configuration, on_cluster
+        self.catalogue = Catalogue.of(configuration)
+        self.layout = self.catalogue.layout
+        self.downloads = self.catalogue.downloads()
+        self.chosen = Plan.for_study(configuration, configuration.chosen_study(on_cluster))
+
+    def plan(self, job: Wildcards) -> Plan:
+        plan = Plan.for_study(self.configuration, job.study)
+        return plan.only(job.treebank) if hasattr(job, "treebank") else plan
+
+    def finished_scores(self, job: Wildcards) -> dict[str, float]:
+        files = self.plan(job).score_files()
+        return {str(path): path.stat().st_mtime for path in files if path.exists()}
+
+    def all_receipts(self) -> list[Path]:
+        return [self.layout.download(key).receipt for key in self.chosen.downloads()]
+
+    def download(self, job: Wildcards) -> str:
+        source = self.downloads[job.key].source.without_description()
+        return source.model_copy(update={"files": ()}).as_argument()
+
+    def corpus_receipts(self, job: Wildcards) -> list[Path]:
+        require_known("treebank", [job.treebank], self.catalogue.treebanks, "target")
+        return self._receipts(self.catalogue.treebanks[job.treebank].source)
+
+    def corpus_files(self, job: Wildcards) -> list[Path]:
+        entry = self.catalogue.treebanks[job.treebank]
+        return _local_files(entry.source, entry.files, self.layout.data(job.treebank).manifest)
+
+    def vector_receipts(self, job: Wildcards) -> list[Path]:
+        entry = self.catalogue.treebanks[job.treebank].vectors
+        return self._receipts(entry.source if entry else None)
+
+    def vector_files(self, job: Wildcards) -> list[Path]:
+        entry = self.catalogue.treebanks[job.treebank].vectors
+        made = self.layout.data(job.treebank).vectors
+        return _local_files(entry.source, entry.files, made) if entry else []
+
+    def encoder_receipts(self, job: Wildcards) -> list[Path]:
+        require_known("treebank", [job.treebank], self.catalogue.treebanks, "target")
+        require_known("model", [job.model], self.catalogue.models, "target")
+        return self._receipts(self.catalogue.encoder(job.treebank, job.model))
+
+    def training_set(self, job: Wildcards) -> Path:
+        return self.layout.data(job.treebank).subset(job.size)
+
+    def trimmed_vectors(self, job: Wildcards) -> list[Path]:
+        used = self.catalogue.uses_vectors(job.treebank, job.model)
+        return [self.layout.data(job.treebank).vectors] if used else []
+
+    def selection(self, job: Wildcards) -> list[Path]:
+        path = self.catalogue.selection(job.treebank, job.model, size_from(job.size))
+        return [path] if path else []
+
+    def trial_records(self, job: Wildcards) -> list[Path]:
+        trials = self.catalogue.models[job.model].trials
+        return [self.layout.trial(job.treebank, job.model, job.size, t).record for t in trials]
+
+    def grid(self, job: Wildcards) -> str:
+        return json.dumps(self.catalogue.models[job.model].trials)
+
+    def threads(self, job: Wildcards) -> int:
+        return self.catalogue.models[job.model].resources.threads
+
+    def memory_mb(self, job: Wildcards, attempt: int) -> int:
+        first = 1000 * self.catalogue.models[job.model].resources.memory_gb
+        return round(first * MEMORY_GROWTH ** (attempt - 1))
+
+    def minutes(self, job: Wildcards, attempt: int) -> int:
+        return self.catalogue.models[job.model].resources.minutes * TIME_GROWTH ** (attempt - 1)
+
+    def device(self, job: Wildcards) -> str:
+        wanted = self.configuration.device
+        for_a_cpu = not self.catalogue.models[job.model].resources.gpu
+        return "cpu" if wanted == "auto" and for_a_cpu else wanted
+
+    def gpus(self, job: Wildcards) -> int:
+        device = self.device(job)
+        available = self.on_cluster or shutil.which("nvidia-smi") is not None
+        return int(device == "cuda" or (device == "auto" and available))
+
+    def _receipts(self, source: Source | None) -> list[Path]:
+        return [self.layout.download(source.key).receipt] if source and source.is_remote else []
+
+
+def _local_files(source: Source, find: Callable[[], dict[str, Path]], made: Path) -> list[Path]:
+    """A path's files are inputs, so that editing one reruns what depends on it."""
+    if source.path is None:
+        return []
+    try:
+        return list(find().values())
+    except InputError:
+        if made.exists():  # a rerun would delete it, and then fail
+            raise
+        return []  # the job fails with this message, and the other treebanks go on
+
+
+def import_folder() -> Path:
+    """A folder that holds this package and nothing else, for the PYTHONPATH of a conda env."""
+    if PACKAGE.parent == PROJECT / "src":
+        return PACKAGE.parent
+    link = Path(".snakemake/package", PACKAGE.name).absolute()
+    link.parent.mkdir(parents=True, exist_ok=True)
+    if link.resolve() != PACKAGE:
+        link.unlink(missing_ok=True)
+        link.symlink_to(PACKAGE)
+    return link.parent
+
+
+def plainly(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Stop at a user's mistake with its message, where Snakemake would print a traceback."""
+
+    def call(argument: Any) -> Any:
+        try:
+            return function(argument)
+        except InputError as error:
+            sys.exit(f"error: {error}")
+
+    return call

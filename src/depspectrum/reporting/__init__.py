@@ -1,0 +1,1 @@
+"""The report: its answer in words, tables, figures and page."""

@@ -1,0 +1,99 @@
+"""A figure, and the look that all share: each model has its own colour, marker and dash."""
+
+import io
+import math
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib import figure, ticker
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from depspectrum.reporting.subject import Subject
+
+# Okabe and Ito's colours, ordered so that neighbours also differ in lightness.
+_COLOURS = ("#0072B2", "#E69F00", "#000000", "#CC79A7", "#009E73", "#D55E00", "#56B4E9")
+_MARKERS = "osD^vPX*"
+_DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))
+GREY = "#666666"
+STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # a name with $ in it stays text
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#ececec",
+    "lines.markersize": 5,
+    "lines.linewidth": 1.5,
+    "pdf.fonttype": 42,
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    title: str
+    caption: str
+    drawing: figure.Figure | None  # without one, the caption says why
+
+    def encoded(self, extension: str) -> bytes:
+        assert self.drawing is not None
+        buffer = io.BytesIO()
+        with mpl.rc_context(STYLE):
+            self.drawing.savefig(buffer, format=extension, dpi=170)
+        return buffer.getvalue()
+
+
+def look(subject: Subject, model: str) -> dict[str, Any]:
+    index = subject.models.index(model)
+    return {
+        "color": _COLOURS[index % len(_COLOURS)],
+        "marker": _MARKERS[index % len(_MARKERS)],
+        "linestyle": _DASHES[index % len(_DASHES)],
+    }
+
+
+def panels(
+    subject: Subject, count: int, height: float = 3.1, share_y: bool = True
+) -> tuple[figure.Figure, list[Axes]]:
+    columns = 2 if count == 4 else min(count, 3)
+    rows = math.ceil(count / columns)
+    size = (9 if columns > 1 else 6, 0.3 + height * rows)
+    drawing = figure.Figure(figsize=size, layout="constrained")
+    grid = list(drawing.subplots(rows, columns, squeeze=False, sharey=share_y).flat)
+    for unused in grid[count:]:
+        unused.remove()
+    if subject.published:
+        drawing.suptitle("From the published scores", x=0.995, ha="right", size=8, color=GREY)
+    return drawing, grid[:count]
+
+
+def label(axes: Axes, title: str, x: str, y: str) -> None:
+    axes.set_title(textwrap.fill(title, 38))
+    axes.set_xlabel(x)
+    if (place := axes.get_subplotspec()) and place.is_first_col():
+        axes.set_ylabel(y)
+
+
+def legend(drawing: figure.Figure, entries: Sequence[tuple[str, dict[str, Any]]]) -> None:
+    drawing.legend(
+        [Line2D([], [], **style) for _, style in entries],
+        [name for name, _ in entries],
+        loc="outside lower center",
+        ncols=min(len(entries), 4),
+        frameon=False,
+        handlelength=3,
+    )
+
+
+def size_axis(axes: Axes, ticks: Iterable[int] | None = None) -> None:
+    axes.set_xscale("log")
+    chosen = ticker.FixedLocator(list(ticks)) if ticks else ticker.LogLocator(subs=(1, 3))
+    axes.xaxis.set_major_locator(chosen)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_minor_locator(ticker.NullLocator())

@@ -1,0 +1,120 @@
+"""What a study still has to do, and what that should cost, judged by the jobs that have ended."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from depspectrum.config.catalogue import SMALL_WEIGHTS_MB, KeepWeights
+from depspectrum.files import megabytes
+from depspectrum.paths import RunFolder
+from depspectrum.plan import Plan, RunKey, TrialKey
+from depspectrum.records import Manifest, RunRecord
+from depspectrum.reporting.wording import duration, listed, number, plural
+
+Job = RunKey | TrialKey
+_RUN_MEGABYTES = 1  # records, logs and predictions
+
+
+def forecast(plan: Plan, keep_weights: KeepWeights) -> str:
+    study = plan.study
+    trials = {key: _record(plan.layout.trial(*key)) for key in plan.trials()}
+    runs = {key: _record(plan.layout.run(*key)) for key in plan.runs()}
+    rows = [("model", "rule", "done", "to do", "time to go")]
+    total, unknown = 0.0, 0
+    for model in study.models:
+        for rule, jobs in (("tune", trials), ("train", runs)):
+            own: dict[Job, RunRecord | None] = {k: r for k, r in jobs.items() if k.model == model}
+            waiting = [job for job, record in own.items() if record is None]
+            known = [r for r in own.values() if r] or [
+                r for k, r in trials.items() if r and k.model == model
+            ]
+            seconds = _seconds(plan, waiting, known)
+            total, unknown = total + (seconds or 0), unknown + (seconds is None) * len(waiting)
+            shown = "unknown" if seconds is None else duration(seconds)
+            rows.append((model, rule, str(len(own) - len(waiting)), str(len(waiting)), shown))
+    for rule, records in (("tune", trials.values()), ("train", runs.values())):
+        done = sum(record is not None for record in records)
+        rows.append(("all", rule, str(done), str(len(records) - done), ""))
+    factors = (study.treebanks, study.models, study.sizes, study.seeds)
+    shape = map(plural, map(len, factors), ("treebank", "model", "size", "seed"))
+    width = max(len(row[0]) for row in rows)
+    return "\n".join(
+        [
+            f"Study {plan.name}: {' x '.join(shape)}\n",
+            *(f"  {a:{width}}  {b:5}  {c:>5}  {d:>5}  {e:>10}".rstrip() for a, b, c, d, e in rows),
+            f"\nTime: {_time(total, unknown)}",
+            *_downloads(plan),
+            _disk(plan, runs, keep_weights),
+        ]
+    )
+
+
+def _record(folder: RunFolder) -> RunRecord | None:
+    return RunRecord.read(folder.record) if folder.record.exists() else None
+
+
+def _seconds(plan: Plan, waiting: Sequence[Job], known: Sequence[RunRecord]) -> float | None:
+    """Each job from the finished ones nearest to it in size, scaled by sentences and by epochs."""
+    if waiting and not known:
+        return None
+    total = 0.0
+    for job in waiting:
+        sentences = _sentences(plan, job) or fmean(run.train.sentences for run in known)
+        nearest = min((run.train.sentences for run in known), key=lambda n: abs(n - sentences))
+        is_run = isinstance(job, RunKey)
+        epochs = plan.models[job.model].on(job.treebank).training.epochs
+        total += fmean(
+            run.seconds
+            * (sentences + run.dev.sentences / 3)  # evaluation is a third of training's work
+            / (nearest + run.dev.sentences / 3)
+            * (epochs / run.settings["training"]["epochs"] if is_run else 1)
+            for run in known
+            if run.train.sentences == nearest
+        )
+    return total
+
+
+def _sentences(plan: Plan, job: Job) -> int | None:
+    path = plan.layout.data(job.treebank).manifest
+    limits = [Manifest.read(path).parts["train"].sentences] if path.exists() else []
+    return min([*limits, *([] if job.size == "full" else [job.size])], default=None)
+
+
+def _time(seconds: float, unknown: int) -> str:
+    if unknown and not seconds:
+        return "unknown until a job of each model has finished."
+    rest = f", and {plural(unknown, 'job')} of models with none finished" if unknown else ""
+    return f"about {duration(seconds)} of training, summed over jobs{rest}."
+
+
+def _downloads(plan: Plan) -> Iterator[str]:
+    sources = {key: each.source for key, each in plan.downloads().items()}
+    waiting = [s for key, s in sources.items() if not plan.layout.download(key).receipt.exists()]
+    size = sum(source.megabytes or 0 for source in waiting)
+    done = len(sources) - len(waiting)
+    yield f"Downloads: {done} done, {len(waiting)} to do" + (
+        f", about {size:,.0f} MB:" if waiting else "."
+    )
+    for source in waiting:
+        licence = source.licence or "no licence given"
+        yield f"  {number(source.megabytes):>6} MB  {source.location}  ({licence})"
+
+
+def _disk(plan: Plan, runs: dict[RunKey, RunRecord | None], keep_weights: KeepWeights) -> str:
+    layout = plan.layout
+    more = sum(
+        each.source.megabytes or 0
+        for key, each in plan.downloads().items()
+        if not layout.download(key).receipt.exists()
+    )
+    unknown = []
+    for model in plan.study.models:
+        own = {key: record for key, record in runs.items() if key.model == model}
+        done = [megabytes(layout.run(*key).path) for key, record in own.items() if record]
+        allowance = _RUN_MEGABYTES + SMALL_WEIGHTS_MB * (keep_weights == "small")
+        more += (len(own) - len(done)) * (fmean(done) if done else allowance)
+        if not done and keep_weights == "all":
+            unknown.append(model)
+    used = megabytes(layout.results) + megabytes(layout.downloads)
+    return f"Disk: {used:,.0f} MB in use, and up to about {more:,.0f} MB more" + (
+        f", with the weights of {listed(unknown)} on top." if unknown else "."
+    )

@@ -1,0 +1,94 @@
+"""Assembling the page: one HTML file, with its pictures inside it."""
+
+import base64
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import jinja2
+import matplotlib as mpl
+import yaml
+
+import depspectrum
+from depspectrum.reporting import figures, study_tables, tables
+from depspectrum.reporting.answer import answer
+from depspectrum.reporting.figure import STYLE, Figure
+from depspectrum.reporting.subject import Subject
+from depspectrum.reporting.table import Best, Table, Text
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    heading: str
+    items: list[Table | Figure]
+
+
+def sections(subject: Subject) -> list[Section]:
+    metrics, study = subject.findings.evidence.metrics, subject.study
+    compared = metrics if subject.findings.pairs else []
+    with mpl.rc_context(STYLE):
+        scaling, curves = figures.scaling(subject), figures.learning_curves(subject)
+        contents: dict[tuple[str, str], list[Table | Figure | None]] = {
+            ("answer", "The answer"): [
+                curves or (scaling if scaling.drawing else None),
+                tables.leaders(subject),
+                tables.inputs(subject),
+            ],
+            ("data", "Data"): [
+                tables.splits(subject),
+                tables.mattr(subject),
+                study_tables.data_checks(study) if study else None,
+            ],
+            ("scores", "Scores"): [tables.scores(subject, metric) for metric in metrics],
+            ("errors", "Relative error rates"): [
+                *(tables.error_rates(subject, metric) for metric in compared),
+                figures.error_rates(subject),
+            ],
+            ("size", "Size and morphology"): [
+                scaling if curves or not scaling.drawing else None,
+                tables.crossovers(subject),
+                tables.mixed_models(subject),
+                figures.partial_regression(subject),
+            ],
+        }
+        if study and study.plan.study.beside_published:
+            contents["paper", "Beside the paper"] = [*study_tables.beside_published(subject)]
+        if study:
+            contents["training", "Training"] = [
+                figures.training_curves(subject, study),
+                study_tables.tuning(subject, study),
+                study_tables.costs(subject, study),
+            ]
+    contents["provenance", "Provenance"] = [study_tables.hashes(subject)]
+    return [Section(*key, [item for item in items if item]) for key, items in contents.items()]
+
+
+def render(subject: Subject, parts: list[Section]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.tests |= {
+        "table": lambda item: isinstance(item, Table),
+        "best": lambda cell: isinstance(cell, Best),
+        "text": lambda heading: isinstance(heading, Text),
+    }
+    environment.filters["png"] = lambda figure: base64.b64encode(figure.encoded("png")).decode()
+    study = subject.study
+    runs = list(study.runs.values()) if study else []
+    settings = study.plan.model_dump(mode="json", exclude_none=True) if study else None
+    return environment.get_template("report.html").render(
+        subject=subject,
+        answer=answer(subject),
+        sections=parts,
+        deviations=study.plan.study.deviations if study else (),
+        software=sorted({", ".join(f"{k} {v}" for k, v in run.versions.items()) for run in runs}),
+        finished=sorted(run.finished_at for run in runs),
+        settings=settings and yaml.safe_dump(settings, sort_keys=False, allow_unicode=True),
+        version=depspectrum.__version__,
+        now=datetime.now(UTC),
+    )

@@ -1,0 +1,78 @@
+"""A table, and its forms as CSV and LaTeX. In each of them, users' text stays text."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",  # these two would be read as arguments of the line break before them
+        "*": "{*}",
+        "\n": " ",
+        "±": r"$\pm$",
+        "−": "$-$",
+        "–": "--",
+        "β": r"$\beta$",
+        "ρ": r"$\rho$",
+        "χ": r"$\chi$",
+        "²": "$^2$",
+    }
+)
+
+
+class Best(str):
+    """A cell to be set in bold."""
+
+
+class Text(str):
+    """A heading whose column holds words, and so is set flush left."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    caption: str
+    headings: list[str]
+    rows: list[list[str]]
+    data: pd.DataFrame | None = None  # unrounded, for the CSV; by default, what is shown
+
+    def csv(self) -> str:
+        shown = pd.DataFrame(self.rows, columns=self.headings)
+        return to_csv(shown if self.data is None else self.data)
+
+    def latex(self) -> str:
+        def line(cells: list[str]) -> str:
+            escaped = [(cell, cell.translate(_LATEX)) for cell in cells]
+            bold = [rf"\textbf{{{t}}}" if isinstance(cell, Best) else t for cell, t in escaped]
+            return " & ".join(bold) + r" \\"
+
+        columns = "".join("l" if isinstance(heading, Text) else "r" for heading in self.headings)
+        caption = f"{self.title.split('. ', 1)[-1]}. {self.caption}".translate(_LATEX)
+        lines = [
+            r"% Needs \usepackage{booktabs}",
+            r"\begin{table}\centering\small",
+            rf"\begin{{tabular}}{{{columns}}}\toprule",
+            line(self.headings) + r" \midrule",
+            *map(line, self.rows),
+            r"\bottomrule\end{tabular}",
+            rf"\caption{{{caption}}}\label{{tab:{self.name}}}",
+            r"\end{table}",
+        ]
+        return "\n".join(lines) + "\n"
+
+
+def to_csv(frame: pd.DataFrame) -> str:
+    def inert(cell: object) -> object:
+        is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
+        return f"'{cell}" if is_formula else cell
+
+    safe = frame.map(inert).rename(columns=inert)
+    return safe.to_csv(index=False, lineterminator="\n", float_format="%.10g")

@@ -1,0 +1,23 @@
+"""Choosing a grid's best trial, on dev."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from depspectrum.errors import InputError
+from depspectrum.records import RunRecord, Selection, Trial
+
+
+def select_on_dev(grid: Mapping[str, dict[str, Any]], records: Sequence[Path]) -> Selection:
+    """`records` are in the grid's order, and a tie goes to the earlier trial."""
+    trials = {}
+    for (name, values), path in zip(grid.items(), records, strict=True):
+        record = RunRecord.read(path)
+        best = record.best if record.status == "finished" else None
+        trials[name] = Trial(values=values, dev_las=best.dev_las if best else None)
+    scores = {name: trial.dev_las for name, trial in trials.items() if trial.dev_las is not None}
+    if not scores:
+        raise InputError(
+            f"every trial in {records[0].parents[1]} diverged. Add a lower training.lr to the grid."
+        )
+    return Selection(best=max(scores, key=scores.__getitem__), trials=trials)

@@ -1,0 +1,64 @@
+import shlex
+import sys
+from pathlib import Path
+
+from snakemake.settings.types import DeploymentMethod
+
+# A clone runs without being installed: Snakemake's own environment has all that this file needs.
+sources = Path(workflow.current_basedir).parents[1] / "src"
+if sources.is_dir():
+    sys.path.insert(0, str(sources))
+
+from depspectrum.config.base import NAME_PATTERN
+from depspectrum.config.catalogue import PUBLISHED, load_configuration
+from depspectrum.jobs import Jobs, import_folder, plainly
+from depspectrum.plan import TUNING_SEED
+
+configuration = plainly(load_configuration)(config)
+# The cluster profile is told by this setting: a dry run hides the executor, and a `config:` in the
+# profile would be lost to the user's --config and override the user's --configfile.
+on_cluster = "gpu" in workflow.resource_settings.overwrite_resource_scopes
+jobs = Jobs(configuration, on_cluster)
+catalogue, layout = jobs.catalogue, jobs.layout
+
+data = layout.data("{treebank}")
+trial = layout.trial("{treebank}", "{model}", "{size}", "{trial}")
+seeded = layout.run("{treebank}", "{model}", "{size}", "{seed}")
+study = layout.report("{study}")
+chosen = layout.report(jobs.chosen.name)
+
+in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+STEP = f"{'python' if in_conda else shlex.quote(sys.executable)} -m depspectrum step"
+shell.prefix(f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(import_folder()))}; ")
+
+
+wildcard_constraints:
+    treebank=NAME_PATTERN,
+    model=NAME_PATTERN,
+    study=rf"(?!{PUBLISHED}/){NAME_PATTERN}",
+    size=r"full|[1-9][0-9]*",
+    seed=r"[0-9]+",
+    trial=r"[^/]+",
+    key=r"[^/]+",
+
+
+def option(flag, paths):
+    return [part for path in paths for part in (flag, str(path))]
+
+
+def unchanging(receipts):
+    """A download is held to its checksum, so fetching it again is no reason to rerun."""
+    return lambda wildcards: [ancient(path) for path in plainly(receipts)(wildcards)]
+
+
+onsuccess:
+    if any(job.rule.name in ("all", "default") for job in workflow.dag.targetjobs):
+        print("\n" + chosen.headline.read_text(encoding="utf-8"))
+
+
+onerror:
+    print(
+        "\nFinished jobs are kept, and the same command continues from here. "
+        "For a report on the runs so far, put the target `partial` first in it.",
+        file=sys.stderr,
+    )

@@ -1,0 +1,56 @@
+rule download:
+    output:
+        receipt=layout.download("{key}").receipt,
+    log:
+        layout.log("download", "{key}"),
+    localrule: True
+    conda:
+        "../../envs/core.yaml"
+    resources:
+        mem_mb=1000,
+    params:
+        source=jobs.download,
+        content=lambda wildcards: jobs.downloads[wildcards.key].content,
+    shell:
+        "{STEP} download --source {params.source:q} --content {params.content}"
+        " --out {output.receipt:q} 2> {log:q}"
+
+
+rule split:
+    input:
+        download=unchanging(jobs.corpus_receipts),
+        files=plainly(jobs.corpus_files),
+    output:
+        train=data.part("train"),
+        dev=data.part("dev"),
+        test=data.part("test"),
+        manifest=data.manifest,
+    log:
+        layout.log("split", "{treebank}"),
+    priority: 10  # bad data should show before anything trains
+    localrule: True
+    conda:
+        "../../envs/core.yaml"
+    resources:
+        mem_mb=2000,
+    params:
+        corpus=lambda wildcards: catalogue.corpus(wildcards.treebank).as_argument(),
+    shell:
+        "{STEP} split --corpus {params.corpus:q} --out {output.manifest:q} 2> {log:q}"
+
+
+rule subset:
+    input:
+        train=data.part("train"),
+    output:
+        subset=data.subset("{size}"),
+    log:
+        layout.log("subset", "{treebank}", "{size}"),
+    localrule: True
+    conda:
+        "../../envs/core.yaml"
+    resources:
+        mem_mb=500,
+    shell:
+        "{STEP} subset --train {input.train:q} --size {wildcards.size}"
+        " --out {output.subset:q} 2> {log:q}"

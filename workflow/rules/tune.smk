@@ -1,0 +1,46 @@
+rule tune:
+    input:
+        encoder=unchanging(jobs.encoder_receipts),
+        train=jobs.training_set,
+        dev=data.part("dev"),
+        vectors=jobs.trimmed_vectors,
+    output:
+        record=trial.record,
+        history=trial.history,
+    log:
+        trial.log,
+    conda:
+        "../../envs/train.yaml"
+    threads: jobs.threads
+    resources:
+        mem_mb=jobs.memory_mb,
+        runtime=lambda wildcards, attempt: max(10, jobs.minutes(wildcards, attempt) // 3),
+        gpu=jobs.gpus,
+        device=jobs.device,
+    params:
+        settings=lambda w: catalogue.trial_settings(w.treebank, w.model, w.trial).as_argument(),
+        vectors=lambda wildcards, input: option("--vectors", input.vectors),
+    shell:
+        "{STEP} train --settings {params.settings:q} --seed {TUNING_SEED}"
+        " --train {input.train:q} --dev {input.dev:q} {params.vectors:q} --out {output.record:q}"
+        " --device {resources.device} --checkpoint-seconds {configuration.checkpoint_seconds}"
+        " 2> {log:q}"
+
+
+rule select:
+    input:
+        records=jobs.trial_records,
+    output:
+        selection=layout.selection("{treebank}", "{model}", "{size}"),
+    log:
+        layout.log("select", "{treebank}", "{model}", "{size}"),
+    localrule: True
+    conda:
+        "../../envs/core.yaml"
+    resources:
+        mem_mb=500,
+    params:
+        trials=jobs.grid,
+    shell:
+        "{STEP} select {input.records:q} --trials {params.trials:q}"
+        " --out {output.selection:q} 2> {log:q}"
