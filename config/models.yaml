@@ -86,7 +86,7 @@ models:
     training: {epochs: 30, patience: 10}
     grid:
       training.lr: [2e-3, 4e-3]
-    tune_at: 200
+    tune_at: 150
     resources: {threads: 1, memory_gb: 3, minutes: 30, gpu: false}
 
   stack_pointer_small:
@@ -95,11 +95,19 @@ models:
     inputs:
       characters: {size: 50}
     encoder: {layers: 1, hidden: 200}
-    decoder: {input_size: 200, hidden: 200, arc_size: 100, label_size: 100}
-    training: {epochs: 30, patience: 10, lr: 2e-3, batch_sentences: null}
+    decoder: {input_size: 200, hidden: 200, arc_size: 100, label_size: 100, dropout: 0.1}
+    training:
+      epochs: 30
+      patience: 10
+      lr: 2e-3
+      eps: 1e-8
+      clip: 1
+      decay: 0.75
+      decay_steps: 500
+      batch_sentences: null
     grid:
-      training.lr: [2e-3, 4e-3]
-    tune_at: 200
+      training.lr: [1e-3, 2e-3]
+    tune_at: 150
     resources: {threads: 1, memory_gb: 3, minutes: 30, gpu: false}
 
   minilm_small:
@@ -116,8 +124,8 @@ models:
         train_embeddings: false
     decoder: {arc_size: 200, label_size: 100, dropout: 0.1}
     training:
-      epochs: 12
-      patience: 6
+      epochs: 8
+      patience: 4
       lr: 2e-4
       head_lr_factor: 10
       betas: [0.9, 0.999]
@@ -127,5 +135,5 @@ models:
       batch_sentences: 8
     grid:
       training.lr: [2e-4, 4e-4]
-    tune_at: 200
+    tune_at: 150
     resources: {threads: 1, memory_gb: 3, minutes: 30, gpu: false}

@@ -4,7 +4,7 @@ studies:
     title: Small parsers on Turkish web text
     treebanks: [turkish_web]
     models: [biaffine_small, minilm_small, stack_pointer_small]
-    sizes: [50, 200, 800]
+    sizes: [50, 150, 500]
     seeds: [1, 2]
 
   paper:

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: study test test-system lint format install lock
+
+study: $(INSTALLED)
+	$(BIN)/depspectrum run --no-hooks --quiet rules reason host
+	@$(BIN)/depspectrum step headline
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n 2 --dist loadfile
+
+test-system: $(INSTALLED)
+	$(BIN)/pytest -m system
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+format: $(INSTALLED)
+	$(BIN)/ruff format .
+	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt Snakefile workflow
+
+install: $(INSTALLED)
+
+# The lock file is a list of constraints, so that torch brings the CUDA libraries only if its own
+# build needs them.
+$(INSTALLED): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("depspectrum needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	touch $@
+
+# After upgrading packages in .venv, record them. envs/ repeats some of the versions.
+lock:
+	$(BIN)/pip freeze --exclude-editable | sed -E 's/\+[a-z0-9]+$$//; /^(nvidia|cuda|triton)/d' > requirements.lock

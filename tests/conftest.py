@@ -1,0 +1,70 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support import toy
+from tests.support.server import Server
+
+os.environ["OMP_NUM_THREADS"] = "1"
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_downloads(request, monkeypatch):
+    if not request.node.get_closest_marker("system"):
+        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(content, name="input.conllu"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        yield running
+        running.shutdown()
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory):
+    from depspectrum.paths import DataFolder
+
+    folder = DataFolder(tmp_path_factory.mktemp("toy data é"))
+    for seed, (part, sentences) in enumerate({"train": 80, "dev": 15, "test": 15}.items()):
+        folder.part(part).write_text(toy.treebank(sentences, seed))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def encoders(tmp_path_factory):
+    kinds = ("xlm-roberta", "rembert")
+    return {kind: toy.save_encoder(kind, tmp_path_factory.mktemp(kind)) for kind in kinds}
+
+
+@pytest.fixture(scope="session")
+def tiny(encoders):
+    """Each model of the catalogue, with the settings that shrink it."""
+    return {
+        "biaffine_small": toy.TINY_LSTM,
+        "stack_pointer_small": toy.TINY_POINTER,
+        "afroxlmr_large": toy.tiny_transformer(encoders["xlm-roberta"]),
+        "rembert": toy.tiny_transformer(encoders["rembert"]),
+    }
+
+
+@pytest.fixture(scope="session")
+def shared_treebanks():
+    if not (folder := os.environ.get("DEPSPECTRUM_TREEBANKS")):
+        pytest.skip("set DEPSPECTRUM_TREEBANKS to a folder of public treebanks")
+    return Path(folder)

@@ -1,0 +1,121 @@
+"""A made-up language, and models small enough to learn it in a second."""
+
+import random
+import string
+
+NOUNS = ["kalu", "mina", "òjò", "bẹ́rẹ̀", "sato", "dumi", "rafa", "Tulo", "zemi", "paki"]
+VERBS = ["lomba", "tiré", "gasa", "nuwe", "fela"]
+ADJECTIVES = ["vi", "shan", "dọ́", "kree"]
+WORDS = [*NOUNS, *VERBS, *ADJECTIVES, "na", "."]
+
+TINY_LSTM = {
+    "inputs.words.size": 16,
+    "inputs.characters.size": 8,
+    "inputs.characters.output": 8,
+    "inputs.tag_size": 8,
+    "encoder.layers": 1,
+    "encoder.hidden": 16,
+    "decoder.arc_size": 16,
+    "decoder.label_size": 8,
+    "training.epochs": 2,
+    "training.lr": 0.01,
+    "training.min_batches": 8,
+}
+TINY_POINTER = TINY_LSTM | {
+    "decoder.input_size": 16,
+    "decoder.hidden": 16,
+    "training.warmup_steps": 2,
+}
+
+
+def tiny_transformer(folder):
+    return {
+        "inputs.transformer.source": {"path": str(folder)},
+        "decoder.arc_size": 16,
+        "decoder.label_size": 8,
+        "training.epochs": 2,
+        "training.lr": 0.003,
+        "training.head_lr_factor": 3,
+        "training.warmup_steps": 2,
+    }
+
+
+def conllu(*sentences):
+    """Each sentence is a list of (form, tag, head, label)."""
+    blocks = []
+    for number, words in enumerate(sentences, start=1):
+        rows = [
+            f"{index}\t{form}\t_\t{tag}\t_\t_\t{head}\t{label}\t_\t_"
+            for index, (form, tag, head, label) in enumerate(words, start=1)
+        ]
+        blocks.append("\n".join([f"# sent_id = s{number}", *rows]) + "\n\n")
+    return "".join(blocks)
+
+
+def clause(rng):
+    words = []
+
+    def phrase(head, label):
+        words.append([rng.choice(NOUNS), "NOUN", head, label])
+        noun = len(words)
+        words.extend([rng.choice(ADJECTIVES), "ADJ", noun, "mod"] for _ in range(rng.randrange(3)))
+
+    phrase(None, "subj")
+    words.append([rng.choice(VERBS), "VERB", 0, rng.choice(["root"] * 9 + ["root@scrap"])])
+    verb = words[0][2] = len(words)
+    if rng.random() < 0.7:
+        phrase(verb, "comp:obj")
+    for _ in range(rng.randrange(3)):
+        words.append(["na", "ADP", verb, "comp:obl"])
+        phrase(len(words), "comp:obj@lvc")
+    words.append([".", "PUNCT", verb, "punct"])
+    return words
+
+
+def treebank(sentences, seed=0):
+    rng = random.Random(seed)
+    return conllu(*(clause(rng) for _ in range(sentences)))
+
+
+def vectors_text(words, dimension=6, header=True):
+    rng = random.Random(0)
+    rows = [" ".join([w, *(f"{rng.gauss(0, 1):.4f}" for _ in range(dimension))]) for w in words]
+    return "\n".join([f"{len(rows)} {dimension}"] * header + rows) + "\n"
+
+
+def is_tree(heads):
+    import networkx as nx
+
+    graph = nx.DiGraph((head, word) for word, head in enumerate(heads, start=1))
+    return nx.is_arborescence(graph) and graph.out_degree(0) == 1 and len(graph) == len(heads) + 1
+
+
+def save_encoder(architecture, folder):
+    """A random two-layer encoder of a real architecture, with that architecture's tokenizer."""
+    import torch
+    import transformers
+
+    letters = sorted(set("".join(WORDS) + string.ascii_lowercase + "-"))
+    pieces = [(f"▁{word}", -1.0) for word in WORDS[::2]] + [(c, -5.0) for c in ["▁", *letters]]
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    sizes |= {"intermediate_size": 32, "max_position_embeddings": 66}
+    if architecture == "xlm-roberta":
+        specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+        tokenizer = transformers.XLMRobertaTokenizer([(s, 0.0) for s in specials] + pieces)
+        config = transformers.XLMRobertaConfig(vocab_size=len(tokenizer), **sizes)
+    else:
+        specials = ["<pad>", "[MASK]", "<unk>", "[CLS]", "[SEP]"]
+        tokenizer = transformers.RemBertTokenizer([(s, 0.0) for s in specials] + pieces)
+        sizes |= {"input_embedding_size": 8, "output_embedding_size": 24}
+        config = transformers.RemBertConfig(
+            vocab_size=len(tokenizer), bos_token_id=3, eos_token_id=4, **sizes
+        )
+    torch.manual_seed(0)
+    model = transformers.AutoModelForMaskedLM.from_config(config)
+    tokenizer.save_pretrained(folder)
+    if architecture == "xlm-roberta":
+        model.half().save_pretrained(folder)  # as AfroXLMR is stored
+    else:
+        config.save_pretrained(folder)
+        torch.save(model.state_dict(), folder / "pytorch_model.bin")  # as RemBERT may be
+    return folder

@@ -1,0 +1,104 @@
+import re
+
+import pytest
+import yaml
+
+from depspectrum import InputError
+from depspectrum.config.catalogue import load_configuration
+from depspectrum.plan import Plan
+from tests.support.commands import ROOT
+
+
+def load(text):
+    return load_configuration(yaml.safe_load(text))
+
+
+def test_a_rate_that_yaml_reads_as_text_is_a_number():
+    model = load(
+        "models: {rembert: {training: {lr: 3e-5}, grid: {training.lr: [1e-5, 0.002]}}}"
+    ).models["rembert"]
+    assert model.settings.training.lr == 3e-5
+    assert model.trials == {"lr-1e-05": {"training.lr": 1e-5}, "lr-0.002": {"training.lr": 0.002}}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("devise: cpu", "unknown key 'devise'. Did you mean 'device'?"),
+        ("study: quik", "Did you mean 'quick'?"),
+        (
+            "studies: {quick: {models: [biafine]}}",
+            "quick.models: unknown model 'biafine'. Did you mean 'biaffine'?",
+        ),
+        ("studies: {quick: {treebanks: [woll]}}", "Did you mean 'wol'?"),
+        (
+            "studies: {quick: {sizes: [0]}}",
+            "studies.quick.sizes.0: give a number of sentences or 'full'",
+        ),
+        ("studies: {quick: {seeds: [1, 1]}}", "1 is listed twice"),
+        (
+            "studies: {quick: {comparisons: [{baseline: rembert, rivals: [minilm_small]}]}}",
+            "'rembert'",
+        ),
+        (
+            "models: {biaffine: {training: {epoch: 3}}}",
+            "biaffine.training: unknown key 'epoch'. Did you mean 'epochs'?",
+        ),
+        ("models: {biaffine: {grids: {}}}", "Did you mean 'grid'?"),
+        ("models: {biaffine: {grid: {training.lrr: [1]}}}", "Did you mean 'lr'?"),
+        ("models: {biaffine: {grid: {training.lr: [1e-3, 0.001]}}}", "one value twice"),
+        (
+            "models: {biaffine: {training: {lr: -1}}}",
+            "biaffine.training.lr: Input should be greater than 0",
+        ),
+        ("models: {biaffine: {overrides: {fre: {training.epochs: 1}}}}", "Did you mean 'fra'?"),
+        ("models: {mine: {extends: remberd}}", "Did you mean 'rembert'?"),
+        ("models: {a: {extends: b}, b: {extends: a}}", "goes in a circle"),
+        ("models: [biaffine]", "expected `name: settings` entries"),
+        ("treebanks: {x: {language: X, source: {}}}", "give exactly one of"),
+        ("treebanks: {wol: {split: {train: 0.7}}}", "must add up to 1"),
+        ("treebanks: {'$(x)': {extends: wol}}", "should match pattern"),
+    ],
+)
+def test_a_mistake_is_named_with_its_mend(text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        load(text)
+
+
+def test_the_paper_study_has_the_papers_budgets():
+    plan = Plan.for_study(load_configuration(), "paper")
+    assert [len(model.trials) for model in plan.models.values()] == [12, 18, 18, 24]
+    assert (len(plan.trials()), len(plan.runs())) == (720, 200)
+    epochs = [plan.run_settings(name, "rembert").training.epochs for name in ("fra", "ron", "wol")]
+    assert epochs == [100, 100, 1000]
+    trial = plan.trial_settings(
+        "wol", "stack_pointer", next(iter(plan.models["stack_pointer"].trials))
+    )
+    assert (trial.training.epochs, trial.training.patience) == (150, 30)
+    assert all(d.source.licence and d.source.megabytes for d in plan.downloads().values())
+
+
+def test_a_path_replaces_any_source_and_its_download():
+    changed = load("""
+        treebanks: {fra: {source: {path: here}, vectors: {source: {path: here.vec}}}}
+        models: {rembert: {inputs: {transformer: {source: {path: there}}}}}
+    """)
+    before, after = (set(Plan.for_study(c, "paper").downloads()) for c in (load("{}"), changed))
+    assert sorted(key.split("-")[0] for key in before - after) == [
+        "SUD_French",
+        "cc.fr.300.vec.gz",
+        "rembert",
+    ]
+
+
+def test_a_derived_split_shares_its_download():
+    configuration = load("treebanks: {other: {extends: afr, split: {seed: 5}}}")
+    afrikaans, other = (configuration.treebanks[name] for name in ("afr", "other"))
+    assert (other.source.key, other.split.seed) == (afrikaans.source.key, 5)
+
+
+@pytest.mark.parametrize("name", ["core", "train"])
+def test_conda_envs_agree_with_the_lock_file(name):
+    locked = (ROOT / "requirements.lock").read_text().lower().replace("_", "-").splitlines()
+    pins = yaml.safe_load((ROOT / "envs" / f"{name}.yaml").read_text())["dependencies"][-1]["pip"]
+    assert set(pins) <= set(locked)

@@ -1,0 +1,89 @@
+import random
+import unicodedata
+
+import pytest
+import torch
+from supar.utils.fn import ispunct
+from supar.utils.metric import AttachmentMetric
+from udtools import udeval
+
+from depspectrum import InputError, score
+from depspectrum.data.sentences import read_sentences
+from tests.support import toy
+
+FORMS = ["a", "b", ".", "«»", "$", "a.", "%"]
+LABELS = ["nmod", "nmod:poss", "obl", "obl:arg", "punct"]
+
+
+def random_tree(rng, forms):
+    order = rng.sample(range(1, len(forms) + 1), len(forms))
+    heads = {word: rng.choice(order[:i]) if i else 0 for i, word in enumerate(order)}
+    return [
+        (form, "X", heads[word], rng.choice(LABELS) if heads[word] else "root")
+        for word, form in enumerate(forms, start=1)
+    ]
+
+
+@pytest.fixture(params=range(3))
+def files(request, write):
+    rng = random.Random(request.param)
+    texts = [rng.choices(FORMS, k=rng.randint(1, 5)) for _ in range(100)]
+    return [write(toy.conllu(*(random_tree(rng, text) for text in texts)), name) for name in "gp"]
+
+
+def test_the_supar_rule_is_supars_metric(files):
+    def tensors(sentence):
+        labels = [[*LABELS, "root"].index(label) for label in sentence.labels]
+        return torch.tensor([sentence.heads]), torch.tensor([labels])
+
+    metric = AttachmentMetric()
+    for gold, predicted in zip(*map(read_sentences, files), strict=True):
+        mask = torch.tensor([[not ispunct(form) for form in gold.forms]])
+        metric(*tensors(predicted), *tensors(gold), mask)
+    ours = score(*files)
+    expected = (100 * metric.uas, 100 * metric.las, metric.total)
+    assert (ours.uas, ours.las, ours.words) == pytest.approx(expected)
+
+
+def test_the_ud_rule_is_udeval(files):
+    theirs = udeval.evaluate(*(udeval.load_conllu_file(str(path)) for path in files))
+    ours = score(*files, "ud")
+    assert (ours.uas, ours.las) == pytest.approx((100 * theirs["UAS"].f1, 100 * theirs["LAS"].f1))
+
+
+def test_the_three_rules_on_a_worked_example(write):
+    gold = [
+        ("é", "X", 0, "root"),
+        ("b", "X", 1, "comp:obj"),
+        ("c", "X", 1, "mod"),
+        (".", "X", 1, "p"),
+    ]
+    decomposed = unicodedata.normalize("NFD", "é")
+    found = [(decomposed, *gold[0][1:]), ("b", "X", 1, "comp:obl"), ("c", "X", "_", "_"), gold[3]]
+    paths = write(toy.conllu(gold), "g"), write(toy.conllu(found), "p")
+    scores = [score(*paths, rule) for rule in ("supar", "ud", "strict")]
+    assert [(round(s.uas), round(s.las), s.words) for s in scores] == [
+        (67, 33, 3),
+        (75, 75, 4),
+        (75, 50, 4),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (
+            lambda text: text.replace("s3\n1\t", "s3\n1\tx"),
+            r"sentence 3 differs: word 1 .*sent_id s3",
+        ),
+        (
+            lambda text: text[: text.index("# sent_id = s4")],
+            "sentence 4.*predicted file ends after 3",
+        ),
+    ],
+    ids=["word", "sentence"],
+)
+def test_files_with_different_words_are_refused(write, change, message):
+    text = toy.treebank(5)
+    with pytest.raises(InputError, match=message):
+        score(write(text, "g"), write(change(text), "p"))

@@ -1,0 +1,144 @@
+import json
+import re
+import shutil
+
+import pandas as pd
+import pytest
+
+from depspectrum import score
+from depspectrum.config.base import merge
+from tests.support import toy
+from tests.support.commands import depspectrum, job_counts, refusal, toy_study, write_yaml
+
+RESULTS = "my résults"
+
+
+def workflow(folder, configuration, *arguments, **options):
+    file = write_yaml(folder / "mine.yaml", configuration)
+    return depspectrum("run", *arguments, "--configfile", file, cwd=folder, **options).output
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    """A study with vectors and a grid of which one point diverges."""
+    folder = tmp_path_factory.mktemp("a study's folder")
+    (folder / "toy.vec").write_text(toy.vectors_text(toy.WORDS))
+    configuration = merge(
+        toy_study(folder, models=["tiny", "bare"], sizes=[10, "full"]),
+        {
+            "results": RESULTS,
+            "treebanks": {"toy": {"vectors": {"source": {"path": "toy.vec"}}}},
+            "models": {
+                "tiny": {"grid": {"training.lr": ["1e30", "2e-2"]}, "label": "<i>$(x)"},
+                "bare": {"extends": "tiny", "grid": {}, "inputs": {"tags": "none", "words": None}},
+            },
+        },
+    )
+    return folder, configuration, workflow(folder, configuration)
+
+
+def test_a_study_ends_with_its_answer_and_its_report(finished):
+    folder, _, output = finished
+    assert re.search(
+        rf"On Toy, .*<i>\$\(x\).*Report: {RESULTS}/studies/mine/report.html", output, re.S
+    )
+    page = (folder / RESULTS / "studies/mine/report.html").read_text()
+    assert "&lt;i&gt;$(x) read gold UPOS tags" in page
+    assert "100.0% of words" in page
+    assert "Published scores" in (folder / RESULTS / "studies/published/report.html").read_text()
+
+
+def test_runs_use_the_selected_values_and_are_scored_on_test(finished):
+    results = finished[0] / RESULTS
+    run = results / "runs/toy/tiny/full/seed1"
+    assert json.loads((run / "run.json").read_text())["settings"]["training"]["lr"] == 0.02
+    assert (run / "model/weights.safetensors").exists()
+    assert not list((results / "tune").rglob("*.safetensors")) + list(results.rglob("*.pt"))
+    scores = pd.read_csv(results / "studies/mine/scores.csv").set_index(
+        ["model", "train_sentences"]
+    )
+    expected = score(results / "data/toy/test.conllu", run / "predictions/toy.conllu", "ud")
+    assert scores.loc[("tiny", 48), "las_ud"] == pytest.approx(expected.las)
+
+
+@pytest.mark.parametrize(
+    ("change", "tune", "train"),
+    [
+        (
+            {
+                "device": "cuda",
+                "keep_weights": "none",
+                "models": {"tiny": {"resources": {"minutes": 5}}},
+            },
+            0,
+            0,
+        ),
+        ({"studies": {"mine": {"scoring": "ud"}}}, 0, 0),
+        ({"studies": {"mine": {"seeds": [1, 2]}}}, 0, 4),
+        ({"studies": {"mine": {"sizes": [10, 20, "full"]}}}, 0, 2),
+        (
+            {
+                "treebanks": {"new": {"extends": "toy"}},
+                "studies": {"mine": {"treebanks": ["toy", "new"]}},
+            },
+            2,
+            4,
+        ),
+        ({"models": {"bare": {"training": {"epochs": 3}}}}, 0, 2),
+    ],
+    ids=["device", "scoring", "seed", "size", "treebank", "setting"],
+)
+def test_a_change_reruns_only_what_it_touches(finished, change, tune, train):
+    counts = job_counts(workflow(finished[0], merge(finished[1], change), "-n"))
+    assert (counts.get("tune", 0), counts.get("train", 0)) == (tune, train)
+    assert counts["study_report"] == 1
+
+
+def test_a_finished_study_has_nothing_to_do(finished):
+    assert "Nothing to be done" in workflow(*finished[:2])
+
+
+def test_plan_counts_jobs_and_estimates_time_from_finished_runs(finished):
+    file = write_yaml(
+        finished[0] / "more.yaml", merge(finished[1], {"studies": {"mine": {"seeds": [1, 2, 3]}}})
+    )
+    output = depspectrum("plan", "--configfile", file, cwd=finished[0]).stdout
+    assert re.search(r"all +tune +2 +0\n +all +train +4 +8\n", output)
+    records = (finished[0] / RESULTS / "runs").rglob("run.json")
+    spent = sum(json.loads(path.read_text())["seconds"] for path in records)
+    assert int(re.search(r"Time: about (\d+) s", output)[1]) == round(2 * spent)
+
+
+def test_a_missing_language_leaves_a_report_that_names_it(finished, tmp_path):
+    folder = shutil.copytree(finished[0], tmp_path / "copy", symlinks=True)
+    change = {
+        "treebanks": {"lost": {"language": "Lost", "source": {"path": "absent"}}},
+        "studies": {"mine": {"treebanks": ["lost", "toy"]}},
+    }
+    configuration = merge(finished[1], change)
+    assert "absent does not exist" in workflow(folder, configuration, ok=False)
+    assert job_counts(workflow(folder, configuration, "partial")).keys() == {
+        "partial",
+        "partial_report",
+        "total",
+    }
+    page = (folder / RESULTS / "studies/mine/partial/report.html").read_text()
+    assert "4 of 8 runs are missing" in page
+    assert "Missing: lost (tiny at size 10, seed 1;" in page
+
+
+@pytest.mark.parametrize(
+    ("arguments", "tune", "train"),
+    [
+        (["--config", "study=paper"], 720, 200),
+        (["results/studies/paper/languages/wol.html"], 72, 20),
+    ],
+)
+def test_the_paper_study_has_the_papers_jobs(tmp_path, arguments, tune, train):
+    counts = job_counts(depspectrum("run", "-n", *arguments, cwd=tmp_path).output)
+    assert (counts["tune"], counts["train"]) == (tune, train)
+
+
+def test_a_mistyped_name_stops_the_workflow_before_any_job(tmp_path):
+    assert "Did you mean 'paper'?" in refusal("run", "--config", "study=papr", cwd=tmp_path)
+    assert not (tmp_path / "results").exists()
