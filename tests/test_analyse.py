@@ -1,6 +1,7 @@
 import html
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -78,7 +79,7 @@ def european(text):
         european,
         lambda text: "sep=;\n" + european(text).replace("10000", "10.000"),
         lambda text: text.replace(",", "\t").replace("10000", "10,000"),
-        lambda text: re.sub(r"(\d+)\.(\d+)", r'"\1,\2"', text),
+        lambda text: re.sub(r"(-?\d+)\.(\d+)", r'"\1,\2"', text),
         lambda text: text.split("\n")[0].upper() + "\n" + text.partition("\n")[2],
         lambda text: (
             text.replace("\nfra,rembert", "\nFRA,RemBERT")
@@ -121,7 +122,11 @@ def test_an_ambiguous_table_is_refused_with_the_cause(analyse, scores, message):
         (two_models(w=70, x=85), None, "needs 3 languages"),
         (two_models(w=70, x=70, y=70, z=70), 0, "no crossover"),
         (two_models(w=70, x="", y=90, z=90).replace("z,a,80,80", "z,a,100,100"), None, "has 2"),
-        (two_models(w=70, x=90, y=72, z=86), -0.2207, "unbounded"),
+        (
+            two_models(w=70, x=90, y=72, z=86),
+            np.polyfit(np.log10([100, 300, 1000, 9000]), [0.5, -0.5, 0.4, -0.3], 1)[0],
+            "unbounded",
+        ),
     ],
     ids=["two treebanks", "no variance", "perfect and missing", "noise"],
 )

@@ -82,7 +82,7 @@ def test_a_wide_beam_finds_what_brute_force_finds(write, seed):
     settings = load_configuration().models["stack_pointer_small"].settings.changed(toy.TINY_POINTER)
     torch.manual_seed(seed)
     network = Network.untrained(settings, sentences, None).eval()
-    for parameter in network.parameters():
+    for parameter in network.decoder.parameters():
         torch.nn.init.normal_(parameter, std=0.5)
     examples = [network.featurise(sentence) for sentence in sentences]
     batch = collate(examples, network.device)

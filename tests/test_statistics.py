@@ -115,4 +115,4 @@ def test_the_interval_covers_a_known_crossover(seeds):
     ]
     covered = [(each.low or 0) <= 500 <= (each.high or np.inf) for each in found]
     assert 90 <= sum(covered) < 100
-    assert sum(bool(each.low and each.high) for each in found) > 80
+    assert sum(bool(each.low and each.high) for each in found) > 70

@@ -124,7 +124,7 @@ def test_a_failed_training_leaves_the_earlier_model_and_the_users_files(train, w
     train("run")
     before = (tmp_path / "run" / "weights.safetensors").read_bytes()
     with pytest.raises(InputError, match="diverged"):
-        train("run", settings={"training.lr": 1e30})
+        train("run", settings={"training.lr": 3e38})
     assert (tmp_path / "run" / "weights.safetensors").read_bytes() == before
     assert notes.read_text() == "mine"
 

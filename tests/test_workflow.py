@@ -29,7 +29,7 @@ def finished(tmp_path_factory):
             "results": RESULTS,
             "treebanks": {"toy": {"vectors": {"source": {"path": "toy.vec"}}}},
             "models": {
-                "tiny": {"grid": {"training.lr": ["1e30", "2e-2"]}, "label": "<i>$(x)"},
+                "tiny": {"grid": {"training.lr": ["3e38", "2e-2"]}, "label": "<i>$(x)"},
                 "bare": {"extends": "tiny", "grid": {}, "inputs": {"tags": "none", "words": None}},
             },
         },
@@ -52,6 +52,8 @@ def test_runs_use_the_selected_values_and_are_scored_on_test(finished):
     results = finished[0] / RESULTS
     run = results / "runs/toy/tiny/full/seed1"
     assert json.loads((run / "run.json").read_text())["settings"]["training"]["lr"] == 0.02
+    [best] = (results / "tune").rglob("best.json")
+    assert json.loads(best.read_text())["trials"]["lr-3e+38"]["dev_las"] is None
     assert (run / "model/weights.safetensors").exists()
     assert not list((results / "tune").rglob("*.safetensors")) + list(results.rglob("*.pt"))
     scores = pd.read_csv(results / "studies/mine/scores.csv").set_index(

@@ -5,6 +5,7 @@ The names in `__all__` are the public interface. Every submodule is internal.
 
 from depspectrum.api import analyse, check, load, score, train
 from depspectrum.errors import InputError
+from depspectrum.version import VERSION
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["InputError", "analyse", "check", "load", "score", "train"]

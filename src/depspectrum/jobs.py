@@ -1,6 +1,7 @@
 """What the rule files ask about a job, given its wildcards: its inputs, options and requests."""
 
 import json
+import shlex
 import shutil
 import sys
 from collections.abc import Callable
@@ -66,6 +67,11 @@ class Jobs:
         made = self.layout.data(job.treebank).vectors
         return _local_files(entry.source, entry.files, made) if entry else []
 
+    def vector_memory_mb(self, job: Wildcards, attempt: int) -> int:
+        """Text is streamed, but gensim holds a whole model in memory."""
+        entry = self.catalogue.treebanks[job.treebank].vectors
+        return attempt * (2000 if entry and entry.format == "text" else 12_000)
+
     def encoder_receipts(self, job: Wildcards) -> list[Path]:
         require_known("treebank", [job.treebank], self.catalogue.treebanks, "target")
         require_known("model", [job.model], self.catalogue.models, "target")
@@ -125,7 +131,16 @@ def _local_files(source: Source, find: Callable[[], dict[str, Path]], made: Path
         return []  # the job fails with this message, and the other treebanks go on
 
 
-def import_folder() -> Path:
+def shell_prefix(in_conda: bool) -> str:
+    """Makes `depspectrum` this copy of the package, also in an env that has not installed it."""
+    python = "python" if in_conda else shlex.quote(sys.executable)
+    return (
+        f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(_import_folder()))}; "
+        f'depspectrum() ( exec {python} -m depspectrum "$@" ); '
+    )
+
+
+def _import_folder() -> Path:
     """A folder that holds this package and nothing else, for the PYTHONPATH of a conda env."""
     if PACKAGE.parent == PROJECT / "src":
         return PACKAGE.parent

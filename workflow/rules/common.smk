@@ -1,4 +1,3 @@
-import shlex
 import sys
 from pathlib import Path
 
@@ -9,9 +8,9 @@ sources = Path(workflow.current_basedir).parents[1] / "src"
 if sources.is_dir():
     sys.path.insert(0, str(sources))
 
-from depspectrum.config.base import NAME_PATTERN
+from depspectrum.config.base import FOLDER_PATTERN, NAME_PATTERN
 from depspectrum.config.catalogue import PUBLISHED, load_configuration
-from depspectrum.jobs import Jobs, import_folder, plainly
+from depspectrum.jobs import Jobs, plainly, shell_prefix
 from depspectrum.plan import TUNING_SEED
 
 configuration = plainly(load_configuration)(config)
@@ -27,9 +26,7 @@ seeded = layout.run("{treebank}", "{model}", "{size}", "{seed}")
 study = layout.report("{study}")
 chosen = layout.report(jobs.chosen.name)
 
-in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-STEP = f"{'python' if in_conda else shlex.quote(sys.executable)} -m depspectrum step"
-shell.prefix(f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(import_folder()))}; ")
+shell.prefix(shell_prefix(DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method))
 
 
 wildcard_constraints:
@@ -37,9 +34,9 @@ wildcard_constraints:
     model=NAME_PATTERN,
     study=rf"(?!{PUBLISHED}/){NAME_PATTERN}",
     size=r"full|[1-9][0-9]*",
-    seed=r"[0-9]+",
-    trial=r"[^/]+",
-    key=r"[^/]+",
+    seed=r"[0-9]{1,10}",
+    trial=FOLDER_PATTERN,
+    key=FOLDER_PATTERN,
 
 
 def option(flag, paths):
@@ -53,7 +50,7 @@ def unchanging(receipts):
 
 onsuccess:
     if any(job.rule.name in ("all", "default") for job in workflow.dag.targetjobs):
-        print("\n" + chosen.headline.read_text(encoding="utf-8"))
+        print("", chosen.headline.read_text(encoding="utf-8"), sep="\n")
 
 
 onerror:

@@ -12,11 +12,12 @@ rule download:
         source=jobs.download,
         content=lambda wildcards: jobs.downloads[wildcards.key].content,
     shell:
-        "{STEP} download --source {params.source:q} --content {params.content}"
+        "depspectrum step download --source {params.source:q} --content {params.content}"
         " --out {output.receipt:q} 2> {log:q}"
 
 
 rule split:
+    """Goes first, so that bad data shows before anything trains."""
     input:
         download=unchanging(jobs.corpus_receipts),
         files=plainly(jobs.corpus_files),
@@ -27,7 +28,7 @@ rule split:
         manifest=data.manifest,
     log:
         layout.log("split", "{treebank}"),
-    priority: 10  # bad data should show before anything trains
+    priority: 10
     localrule: True
     conda:
         "../../envs/core.yaml"
@@ -36,7 +37,7 @@ rule split:
     params:
         corpus=lambda wildcards: catalogue.corpus(wildcards.treebank).as_argument(),
     shell:
-        "{STEP} split --corpus {params.corpus:q} --out {output.manifest:q} 2> {log:q}"
+        "depspectrum step split --corpus {params.corpus:q} --out {output.manifest:q} 2> {log:q}"
 
 
 rule subset:
@@ -52,5 +53,5 @@ rule subset:
     resources:
         mem_mb=500,
     shell:
-        "{STEP} subset --train {input.train:q} --size {wildcards.size}"
+        "depspectrum step subset --train {input.train:q} --size {wildcards.size}"
         " --out {output.subset:q} 2> {log:q}"

@@ -17,13 +17,15 @@ rule tune:
         runtime=lambda wildcards, attempt: max(10, jobs.minutes(wildcards, attempt) // 3),
         gpu=jobs.gpus,
         device=jobs.device,
+        checkpoint_seconds=str(configuration.checkpoint_seconds),
     params:
+        seed=TUNING_SEED,
         settings=lambda w: catalogue.trial_settings(w.treebank, w.model, w.trial).as_argument(),
         vectors=lambda wildcards, input: option("--vectors", input.vectors),
     shell:
-        "{STEP} train --settings {params.settings:q} --seed {TUNING_SEED}"
+        "depspectrum step train --settings {params.settings:q} --seed {params.seed}"
         " --train {input.train:q} --dev {input.dev:q} {params.vectors:q} --out {output.record:q}"
-        " --device {resources.device} --checkpoint-seconds {configuration.checkpoint_seconds}"
+        " --device {resources.device} --checkpoint-seconds {resources.checkpoint_seconds}"
         " 2> {log:q}"
 
 
@@ -42,5 +44,5 @@ rule select:
     params:
         trials=jobs.grid,
     shell:
-        "{STEP} select {input.records:q} --trials {params.trials:q}"
+        "depspectrum step select {input.records:q} --trials {params.trials:q}"
         " --out {output.selection:q} 2> {log:q}"

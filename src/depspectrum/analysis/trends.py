@@ -52,6 +52,7 @@ class Trend:
 
     def margin(self, log_sizes: Floats) -> Floats:
         """Half the width of the line's confidence band."""
+        assert self.covariance is not None
         design = _design(log_sizes)
         return self.critical_value * np.sqrt(((design @ self.covariance) * design).sum(1))
 

@@ -43,8 +43,7 @@ class Bootstrap:
         self.means = np.array([runs.mean() for runs in scores.values()])
         self.seeds = np.array([len(runs) for runs in scores.values()])
         spread = [runs.var(ddof=1) if len(runs) > 1 else 0 for runs in scores.values()]
-        self.observed_variance = np.array(spread) / self.seeds
-        self.seed_variance = self.observed_variance
+        self.seed_variance = np.array(spread) / self.seeds
         self.sentence_covariance = np.zeros((len(scores), len(scores)))
         self.has_sentences = bool(counts) and all(group in counts for group in scores)
         if self.has_sentences:
@@ -64,7 +63,7 @@ class Bootstrap:
             return None
         variance = ((weights @ self.sentence_covariance) * weights).sum(1).clip(min=0)
         variance += weights**2 @ self.seed_variance
-        doubt = (weights**2 * self.observed_variance) ** 2 @ (1 / np.maximum(self.seeds - 1, 1))
+        doubt = (weights**2 * self.seed_variance) ** 2 @ (1 / np.maximum(self.seeds - 1, 1))
         freedom = np.maximum(variance**2 / np.maximum(doubt, 1e-30), 1)
         return stats.t.ppf((1 + CONFIDENCE) / 2, np.minimum(freedom, 1e6)) * np.sqrt(variance)
 
@@ -83,4 +82,4 @@ class Bootstrap:
             shared.append(gaps.var(0, ddof=1).sum() / max(len(runs) - 1, 1) / len(runs))
         self.sentence_covariance = np.atleast_2d(np.cov(means))
         # Seeds differ partly by luck on these sentences, which resampling has counted already.
-        self.seed_variance = (self.observed_variance - shared).clip(min=0)
+        self.seed_variance = (self.seed_variance - shared).clip(min=0)

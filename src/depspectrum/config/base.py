@@ -16,6 +16,7 @@ from pydantic import (
 from depspectrum.errors import InputError, unknown
 
 NAME_PATTERN = r"\w[\w.\-]*"  # names become folders and Snakemake wildcards
+FOLDER_PATTERN = r"[^/]+"
 LOCATIONS = ("url", "hub", "package", "path")
 
 Name = Annotated[str, StringConstraints(pattern=f"^{NAME_PATTERN}$")]

@@ -149,7 +149,8 @@ def _from_hub(
     hub = HfApi()
     kind = "model" if content == "encoder" else "dataset"
     try:
-        info = hub.repo_info(repository, repo_type=kind, revision=revision)
+        describe = hub.model_info if content == "encoder" else hub.dataset_info
+        info = describe(repository, revision=revision)
         names = [file.rfilename for file in info.siblings or ()]
         folder = hub.snapshot_download(
             repository,

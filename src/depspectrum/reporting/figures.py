@@ -1,5 +1,7 @@
 """The paper's three figures for any study, with learning curves and training curves."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib import ticker
@@ -45,7 +47,7 @@ def error_rates(subject: Subject) -> Figure:
     drawing, grid = panels(subject, len(metrics), height=1.3 + 0.3 * len(cells))
     rates = findings.rer.set_index(["metric", "baseline", "model", "treebank", "train_sentences"])
     found = rates["rer"].to_dict()
-    styles = [
+    styles: list[dict[str, Any]] = [
         look(subject, rival)
         | {"linestyle": "", "fillstyle": "full" if baseline == findings.pairs[0][0] else "none"}
         for baseline, rival in findings.pairs
@@ -94,7 +96,7 @@ def partial_regression(subject: Subject) -> Figure:
         x, y = (residuals_on_size(trend.points, column) for column in ("mattr_z", "rer"))
         ends = np.array([x.min(), x.max()])
         style = look(subject, trend.contrast.rival)
-        axes.plot(ends, trend.mattr.beta * ends, **style | {"marker": ""})
+        axes.plot(ends, trend.mattr.beta * ends, color=style["color"], linestyle=style["linestyle"])
         _named_points(axes, pd.DataFrame({"x": x, "y": y, "name": trend.points["treebank"]}), style)
         heading = f"{subject.rival(trend.contrast)}, β = {number(trend.mattr.beta, 3)}"
         label(axes, heading, "MATTR z-score, residual", "RER (LAS), residual")
@@ -109,7 +111,8 @@ def training_curves(subject: Subject, study: StudyRecords) -> Figure:
     for key, run in study.runs.items():
         if best := run.best:
             las = [epoch.dev_las for epoch in run.history]
-            style = look(subject, key.model) | {"linewidth": 1, "markevery": [best.epoch - 1]}
+            style = look(subject, key.model)
+            style.update(linewidth=1, markevery=[best.epoch - 1])
             by_cell[key.treebank, run.train.sentences].plot(range(1, len(las) + 1), las, **style)
     for (treebank, size), axes in by_cell.items():
         axes.xaxis.set_major_locator(ticker.MaxNLocator(6, integer=True))
@@ -129,7 +132,7 @@ def _draw_trend(subject: Subject, axes: Axes, trend: Trend) -> None:
         axes.fill_between(
             sizes, fitted - margin, fitted + margin, color=style["color"], alpha=0.15, lw=0
         )
-    axes.plot(sizes, fitted, **style | {"marker": ""})
+    axes.plot(sizes, fitted, color=style["color"], linestyle=style["linestyle"])
     size_axis(axes)
     named = {"x": points["train_sentences"], "y": points["rer"], "name": points["treebank"]}
     _named_points(axes, pd.DataFrame(named), style)
@@ -161,7 +164,7 @@ def _mark(axes: Axes, crossover: Crossover, smallest: float, largest: float) -> 
         axes.text(0.98, 0.97, text, transform=axes.transAxes, ha="right", va="top")
 
 
-def _named_points(axes: Axes, points: pd.DataFrame, style: dict[str, object]) -> None:
+def _named_points(axes: Axes, points: pd.DataFrame, style: dict[str, Any]) -> None:
     axes.plot(points["x"], points["y"], color=style["color"], marker=style["marker"], linestyle="")
     axes.margins(x=0.1)
     # Neighbours in height take opposite sides, which keeps most names apart.

@@ -9,12 +9,12 @@ import jinja2
 import matplotlib as mpl
 import yaml
 
-import depspectrum
 from depspectrum.reporting import figures, study_tables, tables
 from depspectrum.reporting.answer import answer
 from depspectrum.reporting.figure import STYLE, Figure
 from depspectrum.reporting.subject import Subject
 from depspectrum.reporting.table import Best, Table, Text
+from depspectrum.version import VERSION
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,6 @@ def render(subject: Subject, parts: list[Section]) -> str:
         software=sorted({", ".join(f"{k} {v}" for k, v in run.versions.items()) for run in runs}),
         finished=sorted(run.finished_at for run in runs),
         settings=settings and yaml.safe_dump(settings, sort_keys=False, allow_unicode=True),
-        version=depspectrum.__version__,
+        version=VERSION,
         now=datetime.now(UTC),
     )

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from depspectrum.config.studies import Rule
 from depspectrum.data.sentences import Sentence
 from depspectrum.parsers.batches import Example, within_budget
 from depspectrum.parsers.network import Network
@@ -21,7 +22,7 @@ from depspectrum.training.schedule import epoch_batches, rate_factor
 
 log = logging.getLogger(__name__)
 
-SELECTION_RULE = "supar"  # fixed, so that a study's choice of rule never retrains anything
+SELECTION_RULE: Rule = "supar"  # fixed, so that a study's choice of rule never retrains anything
 
 
 class Trainer:

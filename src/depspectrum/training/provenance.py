@@ -8,13 +8,13 @@ from pathlib import Path
 
 import torch
 
-import depspectrum
+from depspectrum.version import VERSION
 
 
 def versions() -> dict[str, str]:
     libraries = {name: metadata.version(name) for name in ("torch", "supar", "transformers")}
     return {
-        "depspectrum": depspectrum.__version__,
+        "depspectrum": VERSION,
         "python": platform.python_version(),
         **libraries,
     }
