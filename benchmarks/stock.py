@@ -1,6 +1,7 @@
 """Stock SuPar 1.1.4, set up to match one of our graph models."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,6 @@ def build(settings: GraphSettings, data: DataFolder, path: Path) -> Any:
 def train_and_parse(settings: GraphSettings, data: DataFolder, seed: int, out: Path) -> Path:
     """Train with SuPar's own loop, and return its parse of the test set."""
     import torch
-    from supar import BiaffineDependencyParser
 
     torch.manual_seed(seed)
     model, predictions = out / "model", out / "predictions.conllu"
@@ -68,6 +68,42 @@ def train_and_parse(settings: GraphSettings, data: DataFolder, seed: int, out: P
         tree=True,
         verbose=False,
     )
-    parser = BiaffineDependencyParser.load(str(model))
-    parser.predict(str(data.part("test")), pred=str(predictions), verbose=False)
+    parse(model, data.part("test"), predictions)
     return predictions
+
+
+def parse(model: Path, text: Path, out: Path) -> None:
+    from supar import BiaffineDependencyParser
+
+    BiaffineDependencyParser.load(str(model)).predict(str(text), pred=str(out), verbose=False)
+
+
+def epoch_runner(parser: Any, settings: GraphSettings, data: DataFolder) -> Callable[[], None]:
+    """One epoch of SuPar's own `train`, without its pass over the test set or its saving.
+
+    SuPar's transformer trainer imports an AdamW that no longer exists, so it gets torch's default.
+    """
+    import torch
+    from supar.utils import Dataset
+
+    training = settings.training
+    parser.args.update({"update_steps": 1, "verbose": False, "tree": False})
+    train, dev = (
+        Dataset(parser.transform, str(data.part(part))).build(
+            training.batch_tokens, training.min_batches, shuffle=part == "train"
+        )
+        for part in ("train", "dev")
+    )
+    weights = parser.model.parameters()
+    if settings.inputs.transformer:
+        parser.optimizer = torch.optim.AdamW(weights, training.lr)
+    else:
+        parser.optimizer = torch.optim.Adam(weights, training.lr, training.betas, training.eps)
+    decay = training.decay ** (1 / training.decay_steps)
+    parser.scheduler = torch.optim.lr_scheduler.ExponentialLR(parser.optimizer, decay)
+
+    def epoch() -> None:
+        parser._train(train.loader)
+        parser._evaluate(dev.loader)
+
+    return epoch

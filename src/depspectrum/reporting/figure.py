@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
+import pandas as pd
 from matplotlib import figure, ticker
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -97,3 +99,22 @@ def size_axis(axes: Axes, ticks: Iterable[int] | None = None) -> None:
     axes.xaxis.set_major_locator(chosen)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.xaxis.set_minor_locator(ticker.NullLocator())
+
+
+def named_points(axes: Axes, points: pd.DataFrame, style: dict[str, Any]) -> None:
+    """Plot `x` and `y`, with each `name` on the side of its point that has the most room."""
+    axes.plot(points["x"], points["y"], color=style["color"], marker=style["marker"], linestyle="")
+    axes.margins(x=0.12)
+    axes.autoscale_view()
+    places = axes.transData.transform(points[["x", "y"]].to_numpy(float)) * 72 / axes.figure.dpi
+    sides = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+    taken = list(places)
+    for place, (x, y, name) in zip(places, points.itertuples(index=False), strict=True):
+        half = np.array([4 + 2 * len(name), 7])  # of the name's box, in points
+        gaps = np.abs((place + sides * half)[:, None] - np.array(taken)) / (half + (6, 0))
+        crowding = (1 - gaps.max(2)).clip(min=0).sum(1)
+        offset = sides[crowding.round(1).argmin()] * half
+        taken.append(place + offset)
+        axes.annotate(
+            name, (x, y), offset, textcoords="offset points", ha="center", va="center", size=7
+        )

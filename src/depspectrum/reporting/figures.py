@@ -10,7 +10,16 @@ from matplotlib.axes import Axes
 from depspectrum.analysis.crossover import Crossover
 from depspectrum.analysis.curves import Curve
 from depspectrum.analysis.trends import Trend, residuals_on_size
-from depspectrum.reporting.figure import GREY, Figure, label, legend, look, panels, size_axis
+from depspectrum.reporting.figure import (
+    GREY,
+    Figure,
+    label,
+    legend,
+    look,
+    named_points,
+    panels,
+    size_axis,
+)
 from depspectrum.reporting.subject import StudyRecords, Subject
 from depspectrum.reporting.wording import number
 
@@ -97,7 +106,7 @@ def partial_regression(subject: Subject) -> Figure:
         ends = np.array([x.min(), x.max()])
         style = look(subject, trend.contrast.rival)
         axes.plot(ends, trend.mattr.beta * ends, color=style["color"], linestyle=style["linestyle"])
-        _named_points(axes, pd.DataFrame({"x": x, "y": y, "name": trend.points["treebank"]}), style)
+        named_points(axes, pd.DataFrame({"x": x, "y": y, "name": trend.points["treebank"]}), style)
         heading = f"{subject.rival(trend.contrast)}, β = {number(trend.mattr.beta, 3)}"
         label(axes, heading, "MATTR z-score, residual", "RER (LAS), residual")
     caption = "Both variables are residuals from a regression on log size."
@@ -135,7 +144,7 @@ def _draw_trend(subject: Subject, axes: Axes, trend: Trend) -> None:
     axes.plot(sizes, fitted, color=style["color"], linestyle=style["linestyle"])
     size_axis(axes)
     named = {"x": points["train_sentences"], "y": points["rer"], "name": points["treebank"]}
-    _named_points(axes, pd.DataFrame(named), style)
+    named_points(axes, pd.DataFrame(named), style)
     bounded = trend.crossover.low and trend.crossover.high and not trend.extrapolates
     _mark(axes, trend.crossover if bounded else Crossover(), sizes[0], sizes[-1])
     label(axes, subject.rival(trend.contrast), SIZE, "RER (LAS)")
@@ -158,21 +167,12 @@ def _mark(axes: Axes, crossover: Crossover, smallest: float, largest: float) -> 
     axes.axhline(0, color=GREY, linewidth=1)
     if crossover.size is not None:
         ends = [max(crossover.low or 0, smallest), min(crossover.high or largest, largest)]
-        axes.plot(ends, [0, 0], color="black", linewidth=3, solid_capstyle="butt")
-        axes.plot(crossover.size, 0, "*", color="white", markeredgecolor="black", markersize=13)
+        along_the_foot = axes.get_xaxis_transform()
+        axes.axvline(crossover.size, ymin=0.04, color=GREY, linewidth=0.8, linestyle=":")
+        axes.plot(ends, [0.04, 0.04], "|-", color="black", transform=along_the_foot)
+        axes.plot(crossover.size, 0.04, "*", color="black", markersize=11, transform=along_the_foot)
         text = f"crossover at {number(crossover.size)}"
         axes.text(0.98, 0.97, text, transform=axes.transAxes, ha="right", va="top")
-
-
-def _named_points(axes: Axes, points: pd.DataFrame, style: dict[str, Any]) -> None:
-    axes.plot(points["x"], points["y"], color=style["color"], marker=style["marker"], linestyle="")
-    axes.margins(x=0.1)
-    # Neighbours in height take opposite sides, which keeps most names apart.
-    for rank, (x, y, name) in enumerate(points.sort_values("y").itertuples(index=False)):
-        side, align = ((5, "left"), (-5, "right"))[rank % 2]
-        axes.annotate(
-            name, (x, y), (side, 0), textcoords="offset points", ha=align, va="center", size=7
-        )
 
 
 def _las_trends(subject: Subject) -> list[Trend]:

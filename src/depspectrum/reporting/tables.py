@@ -247,7 +247,7 @@ def _curve_row(curve: Curve) -> dict[str, Any]:
 
 
 def _origin(subject: Subject) -> str:
-    return "Published figures. " if subject.published else ""
+    return "From the published figures. " if subject.published else ""
 
 
 def _caption(subject: Subject, text: str) -> str:

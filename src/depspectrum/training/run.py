@@ -54,7 +54,7 @@ def trained(
     checkpoint_seconds: float,
 ) -> Iterator[Run]:
     """Train, or resume. The folder stays locked, and its checkpoint kept, until the block ends."""
-    with _sole_writer(out), claim_device(device) as claimed, _flushing_denormals():
+    with _sole_writer(out), claim_device(device) as claimed, flushing_denormals():
         started = time.perf_counter()
         torch.manual_seed(seed)
         network = Network.untrained(settings, data.train, data.vectors).to(claimed)
@@ -115,7 +115,7 @@ def _sole_writer(out: RunFolder) -> Iterator[None]:
 
 
 @contextmanager
-def _flushing_denormals() -> Iterator[None]:
+def flushing_denormals() -> Iterator[None]:
     """Adam's moments for rare words decay to numbers under 1e-38, on which a CPU is very slow."""
     torch.set_flush_denormal(True)
     try:

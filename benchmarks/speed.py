@@ -1,0 +1,160 @@
+"""Speed and memory beside stock SuPar: CPU seconds on one thread, or wall seconds on a GPU.
+
+    python -m benchmarks.speed path/to/UD_Wolof-WTB
+
+Each measurement has a process of its own. It runs once to warm up, and the median of the next
+three is reported. An epoch includes the evaluation on dev.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+from pathlib import Path
+
+from depspectrum.config.sources import Source
+from depspectrum.config.treebanks import Corpus
+from depspectrum.data.sentences import Sentence, read_sentences, write_sentences
+from depspectrum.data.splits import prepare_treebank
+from depspectrum.paths import DataFolder
+
+REPEATS = 3
+WORDS = 100_000
+DEPSPECTRUM = ("-m", "depspectrum")
+WORKER = ("-m", "benchmarks.worker")
+
+
+class Bench:
+    def __init__(self, treebank: Path, work: Path, device: str) -> None:
+        self.treebank, self.work, self.device = treebank, work, device
+        self.environment = os.environ | {"OMP_NUM_THREADS": "1"}
+        if device == "cpu":
+            self.environment["CUDA_VISIBLE_DEVICES"] = ""  # or SuPar would take a GPU
+
+    def data(self, sentences: int) -> DataFolder:
+        """Train of the given size, and dev an eighth of it, as an 80/10/10 split has."""
+        folder = DataFolder(self.work / str(sentences))
+        prepare_treebank(Corpus(source=Source(path=self.treebank), cap=sentences), folder)
+        dev = list(read_sentences(folder.part("dev")))[: sentences // 8]
+        write_sentences(folder.part("dev"), dev)
+        return folder
+
+    def process(self, *arguments: object) -> tuple[str, float, float, float]:
+        """A Python process's output, its seconds, its wall seconds and its peak megabytes."""
+        with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
+            started = time.perf_counter()
+            command = [sys.executable, *map(str, arguments)]
+            child = subprocess.Popen(command, stdout=out, stderr=errors, env=self.environment)
+            _, status, usage = os.wait4(child.pid, 0)
+            wall = time.perf_counter() - started
+            out.seek(0)
+            errors.seek(0)
+            if status:
+                sys.exit(errors.read())
+            seconds = usage.ru_utime + usage.ru_stime if self.device == "cpu" else wall
+            return out.read(), seconds, wall, usage.ru_maxrss * 1024 / 1e6
+
+    def whole(self, *arguments: object) -> list[float]:
+        """The medians of `process`."""
+        runs = [self.process(*arguments)[1:] for _ in range(1 + REPEATS)][1:]
+        return [statistics.median(column) for column in zip(*runs, strict=True)]
+
+    def epoch(self, side: str, model: str, data: DataFolder) -> dict[str, float]:
+        out, _, _, megabytes = self.process(*WORKER, "epochs", side, model, data.path, 1 + REPEATS)
+        result = json.loads(out.splitlines()[-1])
+        seconds = statistics.median(result.pop("seconds")[1:])
+        return result | {"seconds": seconds, "megabytes": result.get("gpu_megabytes", megabytes)}
+
+
+def compared(name: str, stock: Sequence[float], ours: Sequence[float]) -> str:
+    return (
+        f"{name}: stock {stock[0]:.1f} s, {stock[1]:,.0f} MB; ours {ours[0]:.1f} s, "
+        f"{ours[1]:,.0f} MB; {stock[0] / ours[0]:.2f}x, in {ours[1] / stock[1]:.0%} of the memory"
+    )
+
+
+def epochs(bench: Bench, model: str, data: DataFolder) -> tuple[str, dict[str, float]]:
+    stock, ours = (bench.epoch(side, model, data) for side in ("stock", "ours"))
+    figures = ([side["seconds"], side["megabytes"]] for side in (stock, ours))
+    return compared(f"{model}, an epoch", *figures), ours
+
+
+def lstm(bench: Bench, options: argparse.Namespace) -> Iterator[str]:
+    data = bench.data(options.sentences)
+    line, ours = epochs(bench, "biaffine", data)
+    yield line
+    rate = ours["operations"] / ours["seconds"]
+    yield (
+        f"  {rate / 1e9:.0f} GFLOP/s, which is {rate / ours['limit']:.0%} of the "
+        f"{ours['limit'] / 1e9:.0f} GFLOP/s of one large matrix product"
+    )
+    pointer = bench.epoch("ours", "stack_pointer", data)["seconds"]
+    yield f"stack_pointer, an epoch: {pointer:.1f} s; {pointer / ours['seconds']:.2f}x biaffine"
+
+
+def parsing(bench: Bench, options: argparse.Namespace) -> Iterator[str]:
+    data = bench.data(options.sentences)
+    if not all((data.path / f"{side}-biaffine").exists() for side in ("stock", "ours")):
+        epochs(bench, "biaffine", data)  # which leaves both models behind
+
+    def text(words: int) -> Path:
+        def repeated() -> Iterator[Sentence]:
+            left = words
+            for sentence in cycle(read_sentences(data.part("train"))):
+                if left <= 0:
+                    return
+                left -= len(sentence)
+                yield sentence
+
+        write_sentences(path := bench.work / f"{words}.conllu", repeated())
+        return path
+
+    out, short = bench.work / "parsed.conllu", text(WORDS)
+    parse = (*DEPSPECTRUM, "parse", "-o", out, data.path / "ours-biaffine")
+    stock = bench.whole(*WORKER, "stock-parse", data.path / "stock-biaffine", short, out)[::2]
+    ours = bench.whole(*parse, short)[::2]
+    yield compared(f"parsing {WORDS:,} words", stock, ours)
+    _, seconds, _, megabytes = bench.process(*parse, text(10 * WORDS))
+    yield f"ten times the words: {seconds:.1f} s, {megabytes:,.0f} MB; {seconds / ours[0]:.1f}x"
+
+
+def encoder(bench: Bench, options: argparse.Namespace) -> Iterator[str]:
+    yield epochs(bench, options.encoder, bench.data(options.encoder_sentences))[0]
+
+
+def startup(bench: Bench, options: argparse.Namespace) -> Iterator[str]:
+    yield f"depspectrum --help: {bench.whole(*DEPSPECTRUM, '--help')[1]:.2f} s wall"
+    dry_run = ("run", "-n", "--directory", bench.work, "--config", "study=paper")
+    yield f"a dry run of paper: {bench.whole(*DEPSPECTRUM, *dry_run)[1]:.1f} s wall"
+
+
+PARTS = {part.__name__: part for part in (lstm, parsing, encoder, startup)}
+
+
+def main() -> None:
+    import torch
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("treebank", type=Path)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--sentences", type=int, default=736)
+    parser.add_argument("--encoder", default="FacebookAI/xlm-roberta-base")
+    parser.add_argument("--encoder-sentences", type=int, default=736)
+    options = parser.parse_args()
+    for device in ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]:
+        print(f"On the {device.upper()}:")
+        with tempfile.TemporaryDirectory() as work:
+            bench = Bench(options.treebank, Path(work), device)
+            for part in options.parts:
+                for line in PARTS[part](bench, options):
+                    print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()
