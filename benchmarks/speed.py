@@ -145,7 +145,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--sentences", type=int, default=736)
     parser.add_argument("--encoder", default="FacebookAI/xlm-roberta-base")
-    parser.add_argument("--encoder-sentences", type=int, default=736)
+    parser.add_argument("--encoder-sentences", type=int, default=92)
     options = parser.parse_args()
     for device in ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]:
         print(f"On the {device.upper()}:")

@@ -12,8 +12,10 @@ from benchmarks import stock
 from depspectrum.config.catalogue import load_configuration
 from depspectrum.config.parsers import GraphSettings, ParserSettings
 from depspectrum.paths import DataFolder
+from depspectrum.records import Manifest
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+SENTENCES_A_BATCH = 23  # as with 736 sentences in 32 buckets
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -25,12 +27,15 @@ def timed(work: Callable[[], object]) -> float:
     return clock() - started
 
 
-def settings_of(model: str) -> ParserSettings:
+def settings_of(model: str, data: DataFolder) -> ParserSettings:
     """A model of the catalogue, or a hub encoder with the settings of the paper's transformers."""
     models = load_configuration().models
     if model in models:
         return models[model].settings
-    return models["afroxlmr_large"].settings.changed({"inputs.transformer.source": {"hub": model}})
+    # Fewer sentences make fewer batches, not smaller ones, which would overweight the optimiser.
+    batches = max(1, Manifest.read(data.manifest).parts["train"].sentences // SENTENCES_A_BATCH)
+    changes = {"inputs.transformer.source": {"hub": model}, "training.min_batches": batches}
+    return models["afroxlmr_large"].settings.changed(changes)
 
 
 def our_epochs(model: str, data: DataFolder, count: int) -> dict[str, object]:
@@ -40,7 +45,7 @@ def our_epochs(model: str, data: DataFolder, count: int) -> dict[str, object]:
     from depspectrum.training.loop import Trainer
     from depspectrum.training.run import flushing_denormals
 
-    settings = settings_of(model)
+    settings = settings_of(model, data)
     sentences = TrainingData.read(data.part("train"), data.part("dev"), settings.inputs, None)
     network = Network.untrained(settings, sentences.train, None).to(DEVICE)
     trainer = Trainer(network, sentences.train, sentences.dev, seed=1)
@@ -62,7 +67,7 @@ def _is_per_word(name: str) -> bool:
 
 
 def stock_epochs(model: str, data: DataFolder, count: int) -> dict[str, object]:
-    settings = settings_of(model)
+    settings = settings_of(model, data)
     assert isinstance(settings, GraphSettings)
     path = data.path / "stock-biaffine"
     parser = stock.build(settings, data, path)

@@ -111,7 +111,7 @@ def named_points(axes: Axes, points: pd.DataFrame, style: dict[str, Any]) -> Non
     taken = list(places)
     for place, (x, y, name) in zip(places, points.itertuples(index=False), strict=True):
         half = np.array([4 + 2 * len(name), 7])  # of the name's box, in points
-        gaps = np.abs((place + sides * half)[:, None] - np.array(taken)) / (half + (6, 0))
+        gaps = np.abs((place + sides * half)[:, None] - np.array(taken)) / np.add(half, (6, 0))
         crowding = (1 - gaps.max(2)).clip(min=0).sum(1)
         offset = sides[crowding.round(1).argmin()] * half
         taken.append(place + offset)
