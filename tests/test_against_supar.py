@@ -118,6 +118,10 @@ def test_the_recurrence_has_autograds_outputs_and_gradients(lengths, bidirection
         torch.autograd.grad(found, [inputs, *ours.parameters()], weights),
         torch.autograd.grad(expected, [inputs, *stock.parameters()], weights),
     )
+    packed = pack_padded_sequence(inputs.float(), lengths, True, False)
+    with torch.no_grad():
+        expected, _ = pad_packed_sequence(stock.float().eval()(packed)[0], True)
+        assert_close(ours.float().eval()(inputs.float(), lengths), expected)
 
 
 def test_training_the_rows_in_use_equals_training_the_whole_table():

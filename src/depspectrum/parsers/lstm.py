@@ -37,6 +37,8 @@ class Packing:
 class LSTM(VariationalLSTM):
     def forward(self, inputs: Tensor, lengths: Sequence[int]) -> Tensor:
         """[batch, length, input] to [batch, length, directions * hidden]."""
+        if not self.training and inputs.is_cpu:
+            return self._without_dropout(inputs, lengths)
         packing = Packing(lengths, inputs.device)
         x = packing.pack(inputs)
         for layer, forward_cell in enumerate(self.f_cells):
@@ -48,6 +50,26 @@ class LSTM(VariationalLSTM):
                 states.append(packing.reverse(backward))
             x = torch.cat(states, dim=1)
         return packing.unpack(x)
+
+    def _without_dropout(self, inputs: Tensor, lengths: Sequence[int]) -> Tensor:
+        """With no masks to apply, torch's fused kernel serves. It takes only padded input."""
+        times, ends = torch.arange(inputs.shape[1])[:, None], torch.tensor(lengths)
+        present = times < ends
+        # Each sequence is reversed within its length, so its padding stays behind it.
+        reversal = (torch.where(present, ends - 1 - times, times), torch.arange(len(ends)))
+        zeros = inputs.new_zeros(1, len(ends), self.hidden_size)
+
+        def run(cell: nn.LSTMCell, x: Tensor) -> Tensor:
+            weights = [cell.weight_ih, cell.weight_hh, cell.bias_ih, cell.bias_hh]
+            return torch.lstm(x, [zeros, zeros], weights, True, 1, 0.0, False, False, False)[0]
+
+        x = inputs.transpose(0, 1).contiguous()
+        for layer, forward_cell in enumerate(self.f_cells):
+            states = [run(forward_cell, x)]
+            if self.bidirectional:
+                states.append(run(self.b_cells[layer], x[reversal])[reversal])
+            x = torch.cat(states, dim=2)
+        return (x * present[..., None]).transpose(0, 1).contiguous()
 
     def _direction(self, cell: nn.LSTMCell, x: Tensor, packing: Packing) -> Tensor:
         mask = self._mask(x, self.hidden_size, packing)
