@@ -104,7 +104,7 @@ def test_a_table_saved_by_a_spreadsheet_reads_the_same(write, save):
         ("treebank,model,las\nw,a,80,5", "scores.csv:2: 4 cells under 3 headings"),
         ("treebank,model,las\nw,a,eighty", "scores.csv:2: las is 'eighty'"),
         ("treebank,model,las\nw,a,8050", "expected a number from 0 to 100"),
-        ("treebank,model,las\nw,a,0.8", "Give percentages"),
+        ("treebank,model,las\nw,a,80\nw,b,0.8", "Give percentages"),
         ("treebank,model,las\nw,a,80\nw,A,81", "scores.csv:3: a second row for w"),
         ("treebank,model,las\nv,a,80", "unknown treebank 'v'"),
         ("treebank,model,las\n", "no rows"),
@@ -179,3 +179,17 @@ def test_names_stay_text_everywhere(analyse, tmp_path):
     for table in tables.glob("*.csv"):
         assert not re.search(r'(^|,)"?=', table.read_text(), re.MULTILINE)
     assert "'=1+1" in (tables / "rer.csv").read_text()
+
+
+def test_ties_and_walkovers_are_not_wins(analyse):
+    assert analyse(two_models(w=85, x=80, y="", z="")).headline.startswith(
+        "b scores highest on 1 of 4 treebanks (100 training sentences). "
+        "On 1, the highest scores are equal. On 2, only one model has a score."
+    )
+
+
+def test_the_best_model_must_beat_every_other(analyse):
+    runs = {"a": (70, 70.1), "b": (69, 69.1), "c": (60, 76)}
+    rows = [f"w,{model},{seed},{las}" for model in runs for seed, las in enumerate(runs[model])]
+    headline = analyse("\n".join(["treebank,model,seed,las", *rows])).headline
+    assert "no detectable difference between a and c" in headline

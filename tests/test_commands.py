@@ -39,12 +39,15 @@ def test_check_counts_and_fails_on_a_problem(write):
         ("train biaffine --train a --dev a --out m --set epochs", "write KEY=VALUE"),
         ("train biaffine --train empty --dev a --out m", "empty has no usable sentence"),
         ("score empty empty", "no annotated word"),
+        ("run --configfile absent.yaml", "absent.yaml: No such file"),
+        ("run --configfile twice.yaml", "line 2 repeats the key 'models'"),
         ("plan --study papr", "Did you mean 'paper'?"),
         ("analyse scores.csv treebanks.csv --out m --baseline bert", "Did you mean 'rembert'?"),
     ],
 )
 def test_a_mistake_is_one_message_and_writes_nothing(write, tmp_path, command, message):
     write("", "empty")
+    write("models: {}\nmodels: {}", "twice.yaml")
     for table in (PUBLISHED_SCORES, PUBLISHED_TREEBANKS):
         write(table.read_text(), table.name)
     output = refusal(*command.split(), cwd=tmp_path)

@@ -54,6 +54,8 @@ def test_a_rate_that_yaml_reads_as_text_is_a_number():
         ("models: {biaffine: {overrides: {fre: {training.epochs: 1}}}}", "Did you mean 'fra'?"),
         ("models: {mine: {extends: remberd}}", "Did you mean 'rembert'?"),
         ("models: {a: {extends: b}, b: {extends: a}}", "goes in a circle"),
+        ("models: {biaffine: {overrides: {fra: {training.lr: 1}}}}", "the grid sets training.lr"),
+        ("treebanks: {no: {extends: wol}}", "Put it in quotes"),
         ("models: [biaffine]", "expected `name: settings` entries"),
         ("treebanks: {x: {language: X, source: {}}}", "give exactly one of"),
         ("treebanks: {wol: {split: {train: 0.7}}}", "must add up to 1"),
@@ -102,3 +104,18 @@ def test_conda_envs_agree_with_the_lock_file(name):
     locked = (ROOT / "requirements.lock").read_text().lower().replace("_", "-").splitlines()
     pins = yaml.safe_load((ROOT / "envs" / f"{name}.yaml").read_text())["dependencies"][-1]["pip"]
     assert set(pins) <= set(locked)
+
+
+def test_a_value_given_outright_leaves_the_inherited_grid():
+    models = load("""
+        models:
+          biaffine: {training: {lr: 1e-4}}
+          wordless: {extends: stack_pointer, inputs: {words: null}}
+    """).models
+    assert list(models["biaffine"].grid) == ["training.decay", "training.decay_steps"]
+    assert list(models["wordless"].grid) == ["training.lr", "training.decay", "training.clip"]
+
+
+def test_trust_does_not_pass_to_another_file():
+    vectors = load("treebanks: {wol: {vectors: {source: {path: a.vec}}}}").treebanks["wol"].vectors
+    assert (vectors.trusted, vectors.format, vectors.dimension) == (False, "text", 300)

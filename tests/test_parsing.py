@@ -94,9 +94,11 @@ def test_everything_but_head_and_label_is_written_back(trained, write):
 
     path = write(UNUSUAL + "# a closing comment\n\n")
     before = path.read_text()
-    trained[0].parse_file(path, path)
-    assert others(path.read_text()) == others(before)
-    assert_well_formed(next(read_sentences(path)))
+    with pytest.raises(InputError, match="would be lost"):
+        trained[0].parse_file(path, path)
+    trained[0].parse_file(path, parsed := path.with_name("parsed"))
+    assert others(parsed.read_text()) == others(before)
+    assert_well_formed(next(read_sentences(parsed)))
 
 
 def test_random_weights_still_give_well_formed_trees(trained, data):

@@ -72,10 +72,11 @@ def test_a_rare_malformed_row_is_counted(write, row):
         (TEXT, "v.vec", {"dimension": 300}, "dimension 6, but `vectors.dimension` is 300"),
         (TEXT + "x 1\n" * 3, "v.vec", {}, "3 of 9 rows are malformed"),
         (gzip.compress(TEXT.encode())[:-20], "v.vec.gz", {}, "cut off"),
+        (gzip.compress(b"")[:10] + b"\xff" * 20, "v.vec.gz", {}, "damaged"),
         (TEXT, "v.model", {"format": "gensim"}, "trusted"),
         (TEXT, "v.bin", {"format": "fasttext"}, "could not be read as fasttext"),
     ],
-    ids=["dimension", "ragged", "cut off", "pickle", "other format"],
+    ids=["dimension", "ragged", "cut off", "corrupt", "pickle", "other format"],
 )
 def test_a_wrong_file_is_refused_with_the_cause(write, content, name, settings, message):
     with pytest.raises(InputError, match=message):

@@ -144,3 +144,25 @@ def test_the_paper_study_has_the_papers_jobs(tmp_path, arguments, tune, train):
 def test_a_mistyped_name_stops_the_workflow_before_any_job(tmp_path):
     assert "Did you mean 'paper'?" in refusal("run", "--config", "study=papr", cwd=tmp_path)
     assert not (tmp_path / "results").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "done"),
+    [
+        ({"models": {"bare": {"training": {"epochs": 3}}}}, 2),
+        ({"models": {"tiny": {"grid": {"training.lr": [0.5]}}}}, 2),
+        ({"treebanks": {"toy": {"split": {"seed": 9}}}}, 0),
+    ],
+    ids=["setting", "grid", "split"],
+)
+def test_runs_that_are_out_of_date_do_not_count_as_done(finished, change, done):
+    file = write_yaml(finished[0] / "changed.yaml", merge(finished[1], change))
+    output = depspectrum("plan", "--configfile", file, cwd=finished[0]).stdout
+    assert re.search(rf"all +train +{done} +{4 - done}\n", output)
+
+
+def test_a_wrong_path_stops_a_study_of_one_treebank_before_any_job(tmp_path):
+    file = write_yaml(tmp_path / "mine.yaml", toy_study(tmp_path))
+    (tmp_path / "toy.conllu").unlink()
+    assert "toy.conllu does not exist" in refusal("run", "--configfile", file, cwd=tmp_path)
+    assert not (tmp_path / "results").exists()

@@ -1,3 +1,6 @@
+import io
+import sys
+
 from depspectrum.cli.commands import app
 from depspectrum.cli.messages import plain_messages
 from depspectrum.cli.steps import steps
@@ -6,6 +9,8 @@ app.add_typer(steps, name="step", hidden=True)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a word's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     with plain_messages():
         app(prog_name="depspectrum")
 

@@ -11,6 +11,9 @@ from pathlib import Path
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """A scratch name for a file or folder, which becomes `path` only if the block succeeds."""
+    if path.is_fifo() or path.is_char_device():  # such as /dev/stdout, which must stay what it is
+        yield path
+        return
     path = path.resolve()  # write through a link, not over it
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")

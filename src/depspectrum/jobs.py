@@ -12,6 +12,7 @@ from depspectrum.config.base import require_known
 from depspectrum.config.catalogue import PACKAGE, PROJECT, Configuration
 from depspectrum.config.models import size_from
 from depspectrum.config.sources import Source
+from depspectrum.config.treebanks import Corpus, Vectors
 from depspectrum.errors import InputError
 from depspectrum.plan import Catalogue, Plan
 
@@ -56,7 +57,7 @@ class Jobs:
 
     def corpus_files(self, job: Wildcards) -> list[Path]:
         entry = self.catalogue.treebanks[job.treebank]
-        return _local_files(entry.source, entry.files, self.layout.data(job.treebank).manifest)
+        return self._local_files(entry, self.layout.data(job.treebank).manifest)
 
     def vector_receipts(self, job: Wildcards) -> list[Path]:
         entry = self.catalogue.treebanks[job.treebank].vectors
@@ -65,7 +66,7 @@ class Jobs:
     def vector_files(self, job: Wildcards) -> list[Path]:
         entry = self.catalogue.treebanks[job.treebank].vectors
         made = self.layout.data(job.treebank).vectors
-        return _local_files(entry.source, entry.files, made) if entry else []
+        return self._local_files(entry, made) if entry else []
 
     def vector_memory_mb(self, job: Wildcards, attempt: int) -> int:
         """Text is streamed, but gensim holds a whole model in memory."""
@@ -118,17 +119,17 @@ class Jobs:
     def _receipts(self, source: Source | None) -> list[Path]:
         return [self.layout.download(source.key).receipt] if source and source.is_remote else []
 
-
-def _local_files(source: Source, find: Callable[[], dict[str, Path]], made: Path) -> list[Path]:
-    """A path's files are inputs, so that editing one reruns what depends on it."""
-    if source.path is None:
-        return []
-    try:
-        return list(find().values())
-    except InputError:
-        if made.exists():  # a rerun would delete it, and then fail
-            raise
-        return []  # the job fails with this message, and the other treebanks go on
+    def _local_files(self, entry: Corpus | Vectors, made: Path) -> list[Path]:
+        """A path's files are inputs, so that editing one reruns what depends on it."""
+        if entry.source.path is None:
+            return []
+        try:
+            return list(entry.files().values())
+        except InputError:
+            # Stop if a rerun would delete what was made, or if there is nothing else to do.
+            if made.exists() or len(self.chosen.treebanks) == 1:
+                raise
+            return []  # the job fails with this message, and the other treebanks go on
 
 
 def shell_prefix(in_conda: bool) -> str:

@@ -9,11 +9,12 @@ from typing import Literal, NamedTuple, Self
 from depspectrum.config.base import Frozen, require_known
 from depspectrum.config.catalogue import Configuration
 from depspectrum.config.models import Model, Size
-from depspectrum.config.parsers import ParserSettings
+from depspectrum.config.parsers import ParserSettings, parser_settings
 from depspectrum.config.sources import Source
 from depspectrum.config.studies import Study
 from depspectrum.config.treebanks import Corpus, Treebank, Vectors
 from depspectrum.paths import Layout
+from depspectrum.records import Manifest, RunRecord, Selection
 
 Content = Literal["data", "encoder"]
 TUNING_SEED = 0
@@ -86,6 +87,34 @@ class Catalogue(Frozen):
         if not self.models[model].grid:
             return None
         return self.layout.selection(treebank, model, self.tuning_size(model, size))
+
+    def manifest(self, treebank: str) -> Manifest | None:
+        """The treebank's split, if it has been made with today's settings."""
+        path = self.layout.data(treebank).manifest
+        found = Manifest.read(path) if path.exists() else None
+        current = found and Corpus.model_validate(found.corpus) == self.corpus(treebank)
+        return found if current else None
+
+    def finished(self, job: RunKey | TrialKey) -> RunRecord | None:
+        """A job's record, unless it is left from other settings or another split."""
+        folder = self.layout.run(*job) if isinstance(job, RunKey) else self.layout.trial(*job)
+        manifest = self.manifest(job.treebank) if folder.record.exists() else None
+        if manifest is None:
+            return None
+        if isinstance(job, TrialKey):
+            settings = self.trial_settings(job.treebank, job.model, job.trial)
+        else:
+            settings = self.run_settings(job.treebank, job.model)
+            if path := self.selection(job.treebank, job.model, job.size):
+                chosen = Selection.read(path) if path.exists() else None
+                if not chosen or chosen.trials.keys() != self.models[job.model].trials.keys():
+                    return None
+                settings = settings.changed(chosen.best_values)
+        record = RunRecord.read(folder.record)
+        available = manifest.parts["train"].sentences
+        sentences = available if job.size == "full" else min(available, job.size)
+        same_data = (record.dev, record.train.sentences) == (manifest.parts["dev"], sentences)
+        return record if same_data and parser_settings(record.settings) == settings else None
 
     def downloads(self) -> dict[str, Download]:
         return {each.source.key: each for each in self._sources() if each.source.is_remote}

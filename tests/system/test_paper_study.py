@@ -58,7 +58,7 @@ def serve_stand_ins(server, write, encoders):
             "source": in_place_of(french.source, treebank),
             "vectors": {"source": in_place_of(french.vectors.source, text)},
         },
-        "wol": {"vectors": {"source": {"url": record}}},
+        "wol": {"vectors": {"source": {"url": record}, "format": "gensim", "trusted": True}},
         "yor": {"vectors": {"source": in_place_of(yoruba.vectors.source, text)}},
     }
 

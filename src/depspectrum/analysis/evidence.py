@@ -66,8 +66,12 @@ def read_evidence(scores_file: Path, treebanks_file: Path) -> Evidence:
     for metric in METRICS:
         if metric in scores and scores[metric].isna().all():
             del scores[metric]
-        elif metric in scores and scores[metric].max() <= 1:
-            raise InputError(f"{scores_file}: no {metric} is over 1. Give percentages, as in 85.2.")
+        elif metric in scores:
+            highest = scores.groupby("model")[metric].max()
+            for model in highest.index[(highest > 0) & (highest <= 1)]:
+                raise InputError(
+                    f"{scores_file}: no {metric} of {model} is over 1. Give percentages."
+                )
     return Evidence(scores, treebanks[treebanks.index.isin(scores["treebank"])])
 
 

@@ -23,6 +23,7 @@ class Leader:
     las: float
     runner_up: str | None
     lead: Estimate | None
+    level_with: list[str]  # the models that it ties with, or does not detectably beat
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,10 @@ def _leaders(treebank: str, test: Bootstrap) -> Iterator[Leader]:
     means = dict(zip(test.index, test.means, strict=True))
     for size in sorted({size for _, size in means}):
         best, *others = sorted((g for g in means if g[1] == size), key=lambda g: -means[g])
-        lead = test.difference(best, others[0]) if others else None
-        yield Leader(treebank, size, best[0], means[best], others[0][0] if others else None, lead)
+        leads = {other[0]: test.difference(best, other) for other in others}
+        level = [model for model, lead in leads.items() if lead.may_be_zero]
+        runner_up, lead = next(iter(leads.items()), (None, None))
+        yield Leader(treebank, size, best[0], means[best], runner_up, lead, level)
 
 
 def _means(evidence: Evidence) -> pd.DataFrame:

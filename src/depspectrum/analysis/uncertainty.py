@@ -21,8 +21,8 @@ class Estimate:
     margin: float | None  # half the interval's width
 
     @property
-    def is_detectable(self) -> bool:
-        return self.margin is not None and abs(self.value) > self.margin
+    def may_be_zero(self) -> bool:
+        return abs(self.value) <= (self.margin or 0) + 1e-9
 
 
 class Bootstrap:

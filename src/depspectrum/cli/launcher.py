@@ -3,10 +3,10 @@
 import os
 import subprocess
 import sys
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 
-from depspectrum.config.catalogue import PROJECT
+from depspectrum.config.catalogue import PROJECT, read_files
 
 MAX_DEFAULT_CORES = 4  # a job of the default study may take 3 GB
 
@@ -25,7 +25,17 @@ def snakemake_command(arguments: list[str]) -> list[str]:
 
 
 def run_workflow(arguments: list[str]) -> None:
+    read_files(_config_files(arguments))  # Snakemake would meet a faulty one with a traceback
     command = snakemake_command(arguments)
     if os.name == "posix":
         os.execv(sys.executable, command)  # so that signals reach Snakemake itself
     sys.exit(subprocess.call(command))
+
+
+def _config_files(arguments: list[str]) -> list[Path]:
+    return [
+        Path(value)
+        for index, flag in enumerate(arguments, start=1)
+        if flag in ("--configfile", "--configfiles")
+        for value in takewhile(lambda argument: not argument.startswith("-"), arguments[index:])
+    ]

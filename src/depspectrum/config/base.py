@@ -64,6 +64,8 @@ def validate(kind: type[Checked], values: Any, where: str = "") -> Checked:
         key = ".".join(str(part) for part in (where, *fault["loc"]) if part != "")
         if fault["type"] == "value_error":
             cause = str(fault["ctx"]["error"])
+        elif fault["type"] == "string_type":
+            cause = f"expected text, but YAML read {fault['input']!r}. Put it in quotes."
         elif fault["type"] == "missing":
             cause = "this key is required"
         else:
@@ -79,13 +81,29 @@ def require_known(kind: str, names: Iterable[object], valid: Iterable[str], wher
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Tree:
-    """Nested mappings merge key by key, except a grid and a source at a new location."""
+    """Nested mappings merge key by key, except where an inherited value would do harm."""
     merged = dict(base)
+    source = changes.get("source")
+    if isinstance(source, Mapping) and source.keys() & set(LOCATIONS):
+        # What was known of the old file, above all that it was trusted, is not known of the new.
+        merged = {k: v for k, v in merged.items() if k not in ("source", "format", "trusted")}
+    if "grid" in changes:
+        merged.pop("grid", None)
+    elif isinstance(grid := base.get("grid"), Mapping):
+        # Or the grid would override the value that was just given.
+        merged["grid"] = {key: grid[key] for key in grid if not _sets(changes, str(key))}
     for key, value in changes.items():
-        nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        whole = nested and (key == "grid" or (key == "source" and value.keys() & set(LOCATIONS)))
-        merged[key] = merge(base[key], value) if nested and not whole else value
+        nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = merge(merged[key], value) if nested else value
     return merged
+
+
+def _sets(changes: Any, dotted: str) -> bool:
+    """Whether the changes give this key a value, or switch off a group that it is in."""
+    if not dotted or not isinstance(changes, Mapping):
+        return True
+    first, _, rest = dotted.partition(".")
+    return first in changes and _sets(changes[first], rest)
 
 
 def nest(dotted: Mapping[str, Any]) -> Tree:

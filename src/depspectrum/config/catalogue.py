@@ -54,13 +54,26 @@ def load_configuration(changes: Mapping[str, Any] | None = None) -> Configuratio
     return configuration
 
 
+class _Loader(yaml.SafeLoader):
+    """YAML would let a second `models:` silently discard the first."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                line = key.start_mark.line + 1
+                raise ValueError(f"line {line} repeats the key {key.value!r}. Join the two.")
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
 def read_files(paths: Sequence[Path]) -> Tree:
     merged: Tree = {}
     for path in paths:
         try:
             with path.open("rb") as file:
-                values = yaml.safe_load(file) or {}
-        except yaml.YAMLError as error:
+                values = yaml.load(file, _Loader) or {}
+        except (yaml.YAMLError, ValueError) as error:
             raise InputError(f"{path} is not valid YAML: {error}") from None
         if not isinstance(values, dict):
             raise InputError(f"{path}: expected `key: value` lines at the top level")

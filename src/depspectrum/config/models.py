@@ -83,6 +83,10 @@ def model_from_entry(entry: Mapping[str, Any], where: str) -> Model:
     model = validate(Model, {**own, "settings": settings}, where)
     for treebank, values in model.overrides.items():
         model.settings.changed(values, f"{where}.overrides.{treebank}")
+        for key in values.keys() & model.grid.keys():
+            raise InputError(
+                f"{where}.overrides.{treebank}: the grid sets {key}. Keep one of them."
+            )
     _check_grid(model, f"{where}.grid")
     return model
 

@@ -1,6 +1,7 @@
 """Where a treebank, a vector file or an encoder comes from."""
 
 import hashlib
+import os
 import re
 from collections.abc import Sequence
 from importlib import metadata
@@ -14,7 +15,7 @@ from depspectrum.config.base import LOCATIONS, Frozen
 from depspectrum.errors import InputError
 from depspectrum.files import files_under
 
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111
 
 
 class Source(Frozen):

@@ -2,6 +2,7 @@
 
 import gzip
 import logging
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -122,13 +123,17 @@ def _text_rows(path: Path) -> Iterator[Row]:
             first = next(lines, b"").removeprefix(b"\xef\xbb\xbf")
             fields = first.split(b" ")
             if len(fields) == 2 and all(map(bytes.isdigit, fields)):
-                dimension = int(fields[1])
+                promised, dimension = map(int, fields)
             else:
-                dimension = len(fields) - 1
+                promised, dimension = 0, len(fields) - 1
                 yield _text_row(first, dimension)
-            yield from (_text_row(line, dimension) for line in lines)
-    except (EOFError, gzip.BadGzipFile) as error:
-        raise InputError(f"{path} is cut off or is not gzip: {error}. Fetch it again.") from None
+            for line in lines:
+                promised -= 1
+                yield _text_row(line, dimension)
+            if promised > 0:  # no error, since people shorten these files on purpose
+                log.warning("%s has %d rows fewer than its header says", path, promised)
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{path} is cut off or damaged: {error}. Fetch it again.") from None
 
 
 def _text_row(line: bytes, dimension: int) -> Row:

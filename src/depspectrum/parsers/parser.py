@@ -45,6 +45,12 @@ class Parser:
     def parse_file(self, source: str | PathLike[str], out: str | PathLike[str]) -> None:
         """Stream a CoNLL-U file of any size into `out`, changing only HEAD and DEPREL."""
         check_parsable_file(Path(source), self._needs_tags)
+        if Path(out).exists() and Path(out).samefile(source):
+            for sentence in read_blocks(Path(source)):
+                if any(head is not None for head in sentence.heads):
+                    raise InputError(
+                        f"{sentence.place} has heads that would be lost. Write elsewhere."
+                    )
         write_sentences(Path(out), self._stream(Path(source)))
 
     def _stream(self, source: Path) -> Iterator[Sentence]:

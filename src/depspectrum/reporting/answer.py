@@ -43,9 +43,11 @@ def _headline(subject: Subject) -> str:
         parts[0] += " training sentences"
         return f"On {subject.treebank(leaders[0].treebank)}, {'; '.join(parts)}."
     unit = "treebanks" if len({x.treebank for x in leaders}) == len(leaders) else "training sets"
+    contested = [leader for leader in leaders if leader.lead]
+    won = [leader for leader in contested if leader.lead and leader.lead.value > 1e-9]
     parts = []
-    for model, wins in Counter(leader.model for leader in leaders).most_common():
-        sizes = sorted({leader.size for leader in leaders if leader.model == model})
+    for model, wins in Counter(leader.model for leader in won).most_common():
+        sizes = sorted({leader.size for leader in won if leader.model == model})
         span = " to ".join(number(size) for size in dict.fromkeys((sizes[0], sizes[-1])))
         if parts:
             parts.append(f"{subject.model(model)} on {wins} ({span})")
@@ -54,23 +56,23 @@ def _headline(subject: Subject) -> str:
                 f"{subject.model(model)} scores highest on {wins} of {len(leaders)} {unit} "
                 f"({span} training sentences)"
             )
-    unsure = sum(
-        bool(x.lead and x.lead.margin is not None and not x.lead.is_detectable) for x in leaders
-    )
-    doubt = f" On {unsure} of them, the lead is too small to be sure of." if unsure else ""
-    return f"{listed(parts)}.{doubt}"
+    caveats = {
+        "the lead is too small to be sure of": sum(bool(leader.level_with) for leader in won),
+        "the highest scores are equal": len(contested) - len(won),
+        "only one model has a score": len(leaders) - len(contested),
+    }
+    opening = listed(parts) or f"No model is ahead on any of the {len(leaders)} {unit}"
+    return " ".join([f"{opening}.", *(f"On {n}, {what}." for what, n in caveats.items() if n)])
 
 
 def _verdict(subject: Subject, leader: Leader) -> str:
     best = subject.model(leader.model)
-    if leader.lead is None or leader.runner_up is None:
+    if leader.lead is None:
         return f"only {best} has a score"
-    if leader.lead.is_detectable:
-        return f"{best} is best"
-    if leader.lead.margin is None and leader.lead.value > 0:
-        return f"{best} scores highest"
-    pair = sorted((leader.model, leader.runner_up), key=subject.models.index)
-    return f"there is no detectable difference between {listed(map(subject.model, pair))}"
+    if leader.level_with:
+        level = sorted((leader.model, *leader.level_with), key=subject.models.index)
+        return f"there is no detectable difference between {listed(map(subject.model, level))}"
+    return f"{best} scores highest" if leader.lead.margin is None else f"{best} is best"
 
 
 def _curve(subject: Subject, curve: Curve) -> str:

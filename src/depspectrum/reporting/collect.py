@@ -59,7 +59,8 @@ def _records(plan: Plan) -> tuple[StudyRecords, list[str]]:
     runs: dict[RunKey, RunRecord] = {}
     missing, seen, repeats = [], set(), set()
     for key in plan.runs():
-        if (record := _finished(plan, key)) is None:
+        record = plan.finished(key)
+        if record is None or not layout.run(*key).scores(key.treebank).exists():
             missing.append(key)
         elif (identity := key._replace(size=record.train.sentences)) in seen:
             repeats.add(
@@ -85,15 +86,6 @@ def _records(plan: Plan) -> tuple[StudyRecords, list[str]]:
     return study, sorted(repeats)
 
 
-def _finished(plan: Plan, key: RunKey) -> RunRecord | None:
-    """A run's record, unless it lacks scores or is left from an earlier split."""
-    folder, manifest = plan.layout.run(*key), plan.layout.data(key.treebank).manifest
-    if not all(path.exists() for path in (folder.record, folder.scores(key.treebank), manifest)):
-        return None
-    record = RunRecord.read(folder.record)
-    return record if record.dev == Manifest.read(manifest).parts["dev"] else None
-
-
 def _given(study: StudyRecords) -> dict[str, list[str]]:
     given: dict[str, list[str]] = {}
     for model in study.plan.models:
@@ -110,7 +102,9 @@ def _warnings(study: StudyRecords) -> list[str]:
     warnings = []
     if study.missing:
         total = len(study.plan.runs())
-        warnings.append(f"Incomplete: {len(study.missing)} of {total} runs are missing.")
+        warnings.append(
+            f"Incomplete: {len(study.missing)} of {total} runs are missing or out of date."
+        )
         warnings += _named("Missing", study.missing)
     diverged = [key for key, run in study.runs.items() if run.status == "diverged"]
     warnings += _named("Diverged, and scored with the best weights from before that", diverged)

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from depspectrum.config.catalogue import SMALL_WEIGHTS_MB, KeepWeights
+from depspectrum.errors import InputError
 from depspectrum.files import megabytes
-from depspectrum.paths import RunFolder
 from depspectrum.plan import Plan, RunKey, TrialKey
-from depspectrum.records import Manifest, RunRecord
+from depspectrum.records import RunRecord
 from depspectrum.reporting.wording import duration, listed, number, plural
 
 Job = RunKey | TrialKey
@@ -16,8 +16,8 @@ _RUN_MEGABYTES = 1  # records, logs and predictions
 
 def forecast(plan: Plan, keep_weights: KeepWeights) -> str:
     study = plan.study
-    trials = {key: _record(plan.layout.trial(*key)) for key in plan.trials()}
-    runs = {key: _record(plan.layout.run(*key)) for key in plan.runs()}
+    trials = {key: plan.finished(key) for key in plan.trials()}
+    runs = {key: plan.finished(key) for key in plan.runs()}
     rows = [("model", "rule", "done", "to do", "time to go")]
     total, unknown = 0.0, 0
     for model in study.models:
@@ -44,12 +44,19 @@ def forecast(plan: Plan, keep_weights: KeepWeights) -> str:
             f"\nTime: {_time(total, unknown)}",
             *_downloads(plan),
             _disk(plan, runs, keep_weights),
+            *_absent_sources(plan),
         ]
     )
 
 
-def _record(folder: RunFolder) -> RunRecord | None:
-    return RunRecord.read(folder.record) if folder.record.exists() else None
+def _absent_sources(plan: Plan) -> Iterator[str]:
+    for name, treebank in plan.treebanks.items():
+        for entry in (treebank, treebank.vectors):
+            try:
+                if entry and entry.source.path:
+                    entry.files()
+            except InputError as error:
+                yield f"Problem with {name}: {error}"
 
 
 def _seconds(plan: Plan, waiting: Sequence[Job], known: Sequence[RunRecord]) -> float | None:
@@ -74,8 +81,8 @@ def _seconds(plan: Plan, waiting: Sequence[Job], known: Sequence[RunRecord]) -> 
 
 
 def _sentences(plan: Plan, job: Job) -> int | None:
-    path = plan.layout.data(job.treebank).manifest
-    limits = [Manifest.read(path).parts["train"].sentences] if path.exists() else []
+    manifest = plan.manifest(job.treebank)
+    limits = [manifest.parts["train"].sentences] if manifest else []
     return min([*limits, *([] if job.size == "full" else [job.size])], default=None)
 
 

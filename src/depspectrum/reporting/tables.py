@@ -31,7 +31,7 @@ def leaders(subject: Subject) -> Table:
             if leader.lead.margin is not None:
                 low, high = lead - leader.lead.margin, lead + leader.lead.margin
                 interval = f"{number(low, 1)} to {number(high, 1)}"
-                verdict = "clear" if leader.lead.is_detectable else "not detectable"
+                verdict = "not detectable" if leader.level_with else "clear"
         names = (leader.treebank, leader.size, leader.model, leader.las, leader.runner_up)
         data.append((*names, lead, low, high))
         rows.append(
@@ -45,7 +45,10 @@ def leaders(subject: Subject) -> Table:
     if any(row[-1] != ABSENT for row in rows):
         headings += ["95% interval", Text("Difference")]
         sources = "test sentences and seeds" if subject.findings.evidence.counts else "seeds only"
-        caption = f"The interval allows for the choice of {sources}."
+        caption = (
+            f"The interval allows for the choice of {sources}. "
+            "A difference is clear if it is so against every other model."
+        )
     else:
         caption = "There is no score for each seed, so the leads have no interval."
     columns = [*CELL, "model", "las", "runner_up", "lead", "lead_low", "lead_high"]
