@@ -166,3 +166,9 @@ def test_a_wrong_path_stops_a_study_of_one_treebank_before_any_job(tmp_path):
     (tmp_path / "toy.conllu").unlink()
     assert "toy.conllu does not exist" in refusal("run", "--configfile", file, cwd=tmp_path)
     assert not (tmp_path / "results").exists()
+
+
+def test_a_deleted_run_is_made_again(finished, tmp_path):
+    folder = shutil.copytree(finished[0], tmp_path / "copy", symlinks=True)
+    shutil.rmtree(folder / RESULTS / "runs/toy/bare/10")
+    assert job_counts(workflow(folder, finished[1], "-n"))["train"] == 1

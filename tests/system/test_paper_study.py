@@ -95,6 +95,7 @@ def test_the_paper_study_runs_to_its_report_offline_after_a_fetch(
     assert pd.read_csv(report / "tables/scaling.csv")["slope"].notna().sum() == 6
     assert "On Wolof" in (tmp_path / wolof).read_text()
 
-    (tmp_path / "results/runs/wol").rename(tmp_path / "old runs")
-    again = job_counts(depspectrum("run", wolof, "-n", *options, **where).output)
+    again = job_counts(
+        depspectrum("run", wolof, "-n", "--forcerun", "train", *options, **where).output
+    )
     assert again == {"train": 4, "score": 4, "language_report": 1, "total": 9}
