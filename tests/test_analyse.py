@@ -193,3 +193,8 @@ def test_the_best_model_must_beat_every_other(analyse):
     rows = [f"w,{model},{seed},{las}" for model in runs for seed, las in enumerate(runs[model])]
     headline = analyse("\n".join(["treebank,model,seed,las", *rows])).headline
     assert "no detectable difference between a and c" in headline
+
+
+def test_three_points_in_order_are_not_significant(analyse):
+    row = analyse(two_models(w=70, x=81, y=83)).scaling.iloc[0]
+    assert (row["spearman_rho"], row["spearman_p"]) == pytest.approx((-1, 1 / 3))

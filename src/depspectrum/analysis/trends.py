@@ -13,6 +13,7 @@ from depspectrum.analysis.mixed import Fit, Floats, fit_random_intercept
 
 MIN_LANGUAGES = 3  # a line through two has nothing left to judge it by
 _LARGEST_LOG_SIZE = 9
+_MOST_PERMUTED = 7
 _NEGLIGIBLE = 1e-9
 
 
@@ -108,8 +109,11 @@ def _with_line(trend: Trend, rows: pd.DataFrame) -> Trend:
 def _with_ranks(trend: Trend) -> Trend:
     if np.ptp(trend.points["rer"]) < _NEGLIGIBLE:
         return trend.noting("no rank correlation: RER is the same everywhere")
-    ranks = stats.spearmanr(trend.points["train_sentences"], trend.points["rer"])
-    return replace(trend, spearman_rho=ranks.statistic, spearman_p=ranks.pvalue)
+    ranks = [stats.rankdata(trend.points[column]) for column in ("train_sentences", "rer")]
+    # The usual approximation gives p = 0 to three points in order, so few get the exact test.
+    exact = stats.PermutationMethod(np.inf) if len(trend.points) <= _MOST_PERMUTED else None
+    test = stats.pearsonr(*ranks, method=exact)
+    return replace(trend, spearman_rho=test.statistic, spearman_p=test.pvalue)
 
 
 def _with_mattr(trend: Trend, rows: pd.DataFrame) -> Trend:

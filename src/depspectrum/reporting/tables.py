@@ -44,7 +44,11 @@ def leaders(subject: Subject) -> Table:
     headings = [*_CELL_HEADINGS, Text("Highest"), "LAS", Text("Runner-up"), "Lead"]
     if any(row[-1] != ABSENT for row in rows):
         headings += ["95% interval", Text("Difference")]
-        sources = "test sentences and seeds" if subject.findings.evidence.counts else "seeds only"
+        varied = {
+            "test sentences": subject.findings.evidence.counts,
+            "seeds": subject.findings.means["runs"].max() > 1,
+        }
+        sources = listed(name for name, present in varied.items() if present)
         caption = (
             f"The interval allows for the choice of {sources}. "
             "A difference is clear if it is so against every other model."
