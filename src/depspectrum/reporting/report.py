@@ -50,7 +50,8 @@ def report_on_tables(scores: Path, treebanks: Path, out: Path, baseline: str | N
 
 def report_on_published(out: ReportFolder) -> Report:
     subject = _from_tables(PUBLISHED_SCORES, PUBLISHED_TREEBANKS, USUAL_BASELINE)
-    models = {name: load_configuration().models[name] for name in subject.models}
+    catalogue = load_configuration().models
+    models = {name: catalogue[name] for name in subject.models}
     inputs = {name: model.settings.inputs for name, model in models.items()}
     published = replace(
         subject,
