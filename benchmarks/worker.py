@@ -42,6 +42,7 @@ def our_epochs(model: str, data: DataFolder, count: int) -> dict[str, object]:
     from depspectrum.data.training_data import TrainingData
     from depspectrum.parsers.folder import save_network
     from depspectrum.parsers.network import Network
+    from depspectrum.parsers.products import linear
     from depspectrum.training.loop import Trainer
     from depspectrum.training.run import flushing_denormals
 
@@ -58,7 +59,8 @@ def our_epochs(model: str, data: DataFolder, count: int) -> dict[str, object]:
         train, dev = (sum(len(s) + 1 for s in part) for part in (sentences.train, sentences.dev))
         result["operations"] = sum(p.numel() for p in matrices) * (6 * train + 2 * dev)
         square = torch.randn(2048, 2048, device=DEVICE)
-        result["limit"] = 2 * 2048**3 / min(timed(lambda: square @ square) for _ in range(5))
+        libraries = (lambda: square @ square, lambda: linear(square, square))
+        result["limit"] = 2 * 2048**3 / min(map(timed, 5 * libraries))
     return result
 
 

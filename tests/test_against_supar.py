@@ -12,6 +12,7 @@ from torch.testing import assert_close
 from depspectrum.config.catalogue import load_configuration
 from depspectrum.data.sentences import read_sentences
 from depspectrum.data.vectors import WordVectors
+from depspectrum.parsers import products
 from depspectrum.parsers.batches import collate
 from depspectrum.parsers.lstm import LSTM
 from depspectrum.parsers.network import Network
@@ -80,7 +81,9 @@ def test_the_same_weights_give_stock_supars_scores(twins):
         assert_close(found, labels[:, :, head][batch.word_mask])
 
 
-def test_with_dropout_on_loss_and_gradients_are_stock_supars(twins):
+@pytest.mark.parametrize("onednn_from", [0, 10**9], ids=["oneDNN", "torch"])
+def test_with_dropout_on_loss_and_gradients_are_stock_supars(twins, monkeypatch, onednn_from):
+    monkeypatch.setattr(products, "MIN_WEIGHTS", onednn_from)
     ours, stock, batch = twins
     torch.manual_seed(1)
     expected = stock.loss(*stock_scores(stock, batch), batch.heads, batch.labels, batch.word_mask)

@@ -1,12 +1,13 @@
-"""What every decoder offers, and the label scorer that they share."""
+"""What every decoder offers, and the layers that they share."""
 
 from abc import ABC, abstractmethod
 
 import torch
-from supar.modules import Biaffine
+from supar.modules import MLP, Biaffine
 from torch import Tensor, nn
 
 from depspectrum.parsers.batches import Batch
+from depspectrum.parsers.products import linear
 
 
 class Decoder(nn.Module, ABC):
@@ -22,13 +23,18 @@ class Decoder(nn.Module, ABC):
         """
 
 
+class Perceptron(MLP):
+    def forward(self, states: Tensor) -> Tensor:
+        return self.dropout(self.activation(linear(states, self.linear.weight, self.linear.bias)))
+
+
 class PairedBiaffine(Biaffine):
     """SuPar's biaffine product for given pairs only: labels need scoring at one head a word."""
 
     def forward(self, dependents: Tensor, heads: Tensor) -> Tensor:
         """[words, size] twice, to [words, labels]."""
         x, y = (nn.functional.pad(each, (0, 1), value=1) for each in (dependents, heads))
-        halves = nn.functional.linear(y, self.weight.flatten(0, 1)).unflatten(1, (self.n_out, -1))
+        halves = linear(y, self.weight.flatten(0, 1)).unflatten(1, (self.n_out, -1))
         return torch.bmm(halves, x[:, :, None]).squeeze(2)
 
 

@@ -1,23 +1,23 @@
 """The biaffine graph decoder (Dozat and Manning 2017)."""
 
 import torch
-from supar.modules import MLP, Biaffine
+from supar.modules import Biaffine
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from depspectrum.config.parsers import GraphDecoder
 from depspectrum.parsers.batches import Batch
-from depspectrum.parsers.decoder import Decoder, PairedBiaffine, at
+from depspectrum.parsers.decoder import Decoder, PairedBiaffine, Perceptron, at
 from depspectrum.parsers.trees import best_trees
 
 
 class Graph(Decoder):
     def __init__(self, settings: GraphDecoder, size: int, labels: int) -> None:
         super().__init__()
-        self.arc_dependent = MLP(size, settings.arc_size, settings.dropout)
-        self.arc_head = MLP(size, settings.arc_size, settings.dropout)
-        self.label_dependent = MLP(size, settings.label_size, settings.dropout)
-        self.label_head = MLP(size, settings.label_size, settings.dropout)
+        self.arc_dependent = Perceptron(size, settings.arc_size, settings.dropout)
+        self.arc_head = Perceptron(size, settings.arc_size, settings.dropout)
+        self.label_dependent = Perceptron(size, settings.label_size, settings.dropout)
+        self.label_head = Perceptron(size, settings.label_size, settings.dropout)
         self.arcs = Biaffine(settings.arc_size, bias_y=False)
         self.labels = PairedBiaffine(settings.label_size, labels)
 

@@ -25,6 +25,7 @@ DECODERS: dict[type[ParserSettings], Callable[[Any, int, int], Decoder]] = {
     PointerSettings: StackPointer,
 }
 PARSE_BATCH_TOKENS = 2000
+SMALLEST_BATCH_TOKENS = 400
 
 
 class Network(nn.Module):
@@ -81,6 +82,9 @@ class Network(nn.Module):
         self.eval()
         examples = {i: self.featurise(s) for i, s in enumerate(sentences) if len(s)}
         order = sorted(examples, key=lambda index: examples[index].tokens)
+        if self.device.type == "cpu":  # where padding costs more than further batches do
+            tokens = sum(example.tokens for example in examples.values())
+            batch_tokens = min(batch_tokens, max(SMALLEST_BATCH_TOKENS, tokens // 10))
         parsed = list(sentences)
         for part in within_budget([examples[index] for index in order], batch_tokens):
             batch = collate([examples[index] for index in order[part]], self.device)

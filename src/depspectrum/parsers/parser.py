@@ -16,7 +16,7 @@ from depspectrum.data.sentences import (
 from depspectrum.errors import InputError
 from depspectrum.parsers.network import Network
 
-CHUNK_WORDS = 20_000  # sorted by length together; this bounds the memory that parsing takes
+CHUNK_WORDS = 50_000  # sorted by length together; this bounds the memory that parsing takes
 
 Words = str | Sequence[str]
 

@@ -11,7 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
-from torch.nn.functional import linear
+
+from depspectrum.parsers.products import linear, repeated_linear, weight_gradient
 
 
 def input_gates(cell: nn.LSTMCell, inputs: Tensor) -> Tensor:
@@ -43,7 +44,7 @@ class _Recurrence(torch.autograd.Function):
         gates = projected.clone()  # activated in place: input, forget, candidate, output
         cells, squashed, states = gates.new_empty(3, len(gates), hidden).unbind()
         state_in, cell_in = gates.new_zeros(2, len(gates), hidden).unbind()
-        transposed = weight.t()
+        recurrent = repeated_linear(weight, sizes[0])
         state = cell = None
         tensors = (gates, cells, squashed, states, state_in, cell_in)
         for now, c, tanh_c, h, h_in, c_in in zip(*(t.split(sizes) for t in tensors), strict=True):
@@ -54,7 +55,7 @@ class _Recurrence(torch.autograd.Function):
                     h_in.copy_(state[:size])
                 else:
                     torch.mul(state[:size], mask[:size], out=h_in)
-                now.addmm_(h_in, transposed)
+                now.add_(recurrent(h_in))
             i, f, g, o = now.chunk(4, dim=1)
             now[:, : 2 * hidden].sigmoid_()
             torch.mul(i, g.tanh_(), out=c).addcmul_(f, c_in)
@@ -79,15 +80,16 @@ class _Recurrence(torch.autograd.Function):
         into_cell = torch.addcmul(o, o * squashed, squashed, value=-1)
 
         d_states = d_output.clone(memory_format=torch.contiguous_format)
+        recurrent = repeated_linear(weight.t(), sizes[0])
         later_gates = later_cell = None
         steps = zip(*(t.split(sizes) for t in (d_gates, d_states, into_cell, f)), strict=True)
         for now, d_h, d_c, forget in reversed(list(steps)):
             if later_gates is not None:
                 size = len(later_gates)
                 if mask is None:
-                    d_h[:size].addmm_(later_gates, weight)
+                    d_h[:size].add_(recurrent(later_gates))
                 else:
-                    d_h[:size].addcmul_(later_gates @ weight, mask[:size])
+                    d_h[:size].addcmul_(recurrent(later_gates), mask[:size])
             d_c.mul_(d_h)
             if later_cell is not None:
                 d_c[: len(later_cell)].add_(later_cell)
@@ -96,4 +98,4 @@ class _Recurrence(torch.autograd.Function):
             by_gate[:, 3].mul_(d_h)
             later_gates, later_cell = now, d_c.mul_(forget)
         first = sizes[0]  # the first step has no state coming in
-        return d_gates, d_gates[first:].t() @ state_in[first:], None, None
+        return d_gates, weight_gradient(d_gates[first:], state_in[first:], weight), None, None

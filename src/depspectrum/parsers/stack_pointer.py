@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
-from supar.modules import MLP, Biaffine, SharedDropout
+from supar.modules import Biaffine, SharedDropout
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from depspectrum.config.parsers import PointerDecoder
 from depspectrum.parsers.batches import Batch, padded
-from depspectrum.parsers.decoder import Decoder, PairedBiaffine, at
+from depspectrum.parsers.decoder import Decoder, PairedBiaffine, Perceptron, at
 from depspectrum.parsers.lstm import LSTM
 
 
@@ -61,8 +61,8 @@ class StackPointer(Decoder):
         super().__init__()
         self.settings = settings
 
-        def perceptron(inputs: int, outputs: int) -> MLP:
-            layer = MLP(inputs, outputs, settings.dropout)
+        def perceptron(inputs: int, outputs: int) -> Perceptron:
+            layer = Perceptron(inputs, outputs, settings.dropout)
             layer.activation = nn.ELU()
             return layer
 
