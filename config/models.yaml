@@ -115,7 +115,7 @@ models:
     family: graph
     inputs:
       transformer:
-        source:
+        source: &minilm
           hub: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
           licence: Apache-2.0
           megabytes: 485
@@ -137,3 +137,82 @@ models:
       training.lr: [2e-4, 4e-4]
     tune_at: 150
     resources: {threads: 1, memory_gb: 3, minutes: 30, gpu: false}
+
+  # The small models under the other tag conditions.
+  biaffine_small_no_tags:
+    extends: biaffine_small
+    label: Small LSTM, no tags
+    inputs: {tags: none}
+
+  minilm_small_gold_tags:
+    extends: minilm_small
+    label: Small MiniLM, gold tags
+    inputs: {tags: gold}
+
+  biaffine_small_predicted_tags:
+    extends: biaffine_small
+    label: Small LSTM, predicted tags
+    inputs: {tags: predicted}
+    tagger: {layers: 1, hidden: 100}
+
+  minilm_small_predicted_tags:
+    extends: minilm_small
+    label: Small MiniLM, predicted tags
+    inputs: {tags: predicted}
+    tagger: {layers: 0, dropout: 0.1}
+
+  hybrid:
+    label: Hybrid
+    family: graph
+    inputs:
+      transformer:
+        source: *minilm
+        layers: 6
+        mix: 6
+        frozen: true
+        dropout: 0.33
+      words: {size: 100, min_count: 1, unknown_rate: 0.5}
+      characters: {network: lstm, size: 50, output: 100}
+      tags: predicted
+      tag_size: 50
+    tagger: {layers: 1, hidden: 200, shared: true}
+    encoder: {layers: 1, hidden: 200}
+    decoder: {arc_size: 200, label_size: 64}
+    training:
+      epochs: 40
+      patience: 15
+      lr: 4e-3
+      schedule: linear
+      warmup_steps: 30
+      average: 0.99
+    resources: {threads: 1, memory_gb: 3, minutes: 60, gpu: false}
+
+  # TreeCRF parsers, with the inputs and sizes of `biaffine`.
+  tree_crf:
+    extends: biaffine
+    label: Non-projective TreeCRF
+    decoder: {loss: trees}
+
+  tree_crf_second_order:
+    extends: biaffine
+    label: Second-order TreeCRF
+    family: second_order
+    training: {pass_tokens: 2000}
+
+  # The normalisation study: BiLSTMs of each depth on a frozen encoder, unscaled and scaled.
+  depth0:
+    label: No BiLSTM
+    family: graph
+    inputs:
+      transformer: {source: *minilm, mix: 4, frozen: true}
+    encoder: {layers: 0, hidden: 400}
+    decoder: {arc_size: 500, label_size: 100}
+    training: {epochs: 200, patience: 30}
+    resources: {threads: 2, memory_gb: 4, minutes: 240, gpu: true}
+  depth1: {extends: depth0, label: 1 layer, encoder: {layers: 1}}
+  depth2: {extends: depth0, label: 2 layers, encoder: {layers: 2}}
+  depth3: {extends: depth0, label: 3 layers, encoder: {layers: 3}}
+  depth0_scaled: {extends: depth0, label: "No BiLSTM, scaled", decoder: {scale: true}}
+  depth1_scaled: {extends: depth1, label: "1 layer, scaled", decoder: {scale: true}}
+  depth2_scaled: {extends: depth2, label: "2 layers, scaled", decoder: {scale: true}}
+  depth3_scaled: {extends: depth3, label: "3 layers, scaled", decoder: {scale: true}}

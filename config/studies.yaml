@@ -39,3 +39,60 @@ studies:
       - >-
         Vector files are trimmed to their first 100,000 rows and the treebank's words. The paper
         does not say which file it used for each language.
+
+  open:
+    title: LSTM and transformer parsers with the same input, on open treebanks
+    treebanks:
+      - afrikaans_afribooms
+      - amharic_att
+      - bambara_crb
+      - french_rhapsodie
+      - hausa_northern
+      - hausa_southern
+      - hausa_western
+      - nahuatl_itml
+      - naija_nsc
+      - wolof_wtb
+      - yoruba_ytb
+    models: [biaffine_small, minilm_small_gold_tags, biaffine_small_no_tags, minilm_small]
+    comparisons:
+      - {baseline: biaffine_small, rivals: [minilm_small, minilm_small_gold_tags, biaffine_small_no_tags]}
+      - {baseline: biaffine_small_no_tags, rivals: [minilm_small]}
+
+  curves:
+    title: Each language's own crossover, under each tag condition
+    treebanks: [naija_nsc, fra, ron]
+    models:
+      - biaffine_small
+      - minilm_small_gold_tags
+      - biaffine_small_no_tags
+      - minilm_small
+      - biaffine_small_predicted_tags
+      - minilm_small_predicted_tags
+    sizes: [100, 200, 400, 1000, 3000, 10000]
+    comparisons:
+      - {baseline: biaffine_small, rivals: [minilm_small_gold_tags]}
+      - {baseline: biaffine_small_no_tags, rivals: [minilm_small]}
+      - {baseline: biaffine_small_predicted_tags, rivals: [minilm_small_predicted_tags]}
+
+  normalisation:
+    title: Score scaling against BiLSTM depth
+    treebanks: [wolof_wtb]
+    models:
+      [depth0, depth1, depth2, depth3, depth0_scaled, depth1_scaled, depth2_scaled, depth3_scaled]
+    comparisons:
+      - {baseline: depth0, rivals: [depth0_scaled]}
+      - {baseline: depth1, rivals: [depth1_scaled]}
+      - {baseline: depth2, rivals: [depth2_scaled]}
+      - {baseline: depth3, rivals: [depth3_scaled]}
+    series:
+      Unscaled: [depth0, depth1, depth2, depth3]
+      Scaled: [depth0_scaled, depth1_scaled, depth2_scaled, depth3_scaled]
+
+  bare_words:
+    title: Parsing Wolof from bare words
+    treebanks: [wolof_wtb_own_split]
+    models: [biaffine_small_no_tags, hybrid]
+    ensembles: [hybrid]
+    seeds: [1, 2, 3]
+    scoring: ud

@@ -171,3 +171,85 @@ treebanks:
         files: ["**/*.bin", "**/*.model"]
         licence: see https://zenodo.org/records/6989303
         megabytes: 2500
+
+  # Complete, freely licensed treebanks, each at a fixed commit.
+  naija_nsc:
+    language: Nigerian Pidgin
+    credit: SUD_Naija-NSC, as of 2025-10-19
+    source:
+      url: https://github.com/surfacesyntacticud/SUD_Naija-NSC/archive/ea83aa17def7a74e1db9c7d701ea9ec8e8edd066.tar.gz
+      licence: CC BY-SA 4.0
+
+  french_rhapsodie:
+    language: French
+    credit: SUD_French-Rhapsodie, release 2.17
+    source:
+      url: https://github.com/surfacesyntacticud/SUD_French-Rhapsodie/archive/75acd10909a8bbab95f6195b3a50b6f0847d07d4.tar.gz
+      licence: CC BY-SA 4.0
+
+  hausa_northern:
+    language: Hausa
+    credit: SUD_Hausa-NorthernAutogramm, release 2.17
+    source:
+      url: https://github.com/surfacesyntacticud/SUD_Hausa-NorthernAutogramm/archive/d43b7d7bf50405940781d833c245dbad3ce89590.tar.gz
+      licence: CC BY-SA 4.0
+
+  hausa_southern:
+    language: Hausa
+    credit: SUD_Hausa-SouthernAutogramm, release 2.17
+    source:
+      url: https://github.com/surfacesyntacticud/SUD_Hausa-SouthernAutogramm/archive/6a7e7d2b5c448a8ad4244f243a4c296dcb7b269a.tar.gz
+      licence: CC BY-SA 4.0
+
+  hausa_western:
+    language: Hausa
+    credit: SUD_Hausa-WesternAutogramm, release 2.17
+    source:
+      url: https://github.com/surfacesyntacticud/SUD_Hausa-WesternAutogramm/archive/a952fa1fdcabe224e81729df8b06090215f8ae23.tar.gz
+      licence: CC BY-SA 4.0
+
+  afrikaans_afribooms:
+    language: Afrikaans
+    credit: UD_Afrikaans-AfriBooms, release 2.17
+    source:
+      url: https://github.com/UniversalDependencies/UD_Afrikaans-AfriBooms/archive/e18da8e861c34ce749e1b10fa4961982ba7aa8cf.tar.gz
+      licence: CC BY-SA 4.0
+
+  amharic_att:
+    language: Amharic
+    credit: UD_Amharic-ATT, release 2.17
+    source:
+      url: https://github.com/UniversalDependencies/UD_Amharic-ATT/archive/abe625560ede44748605defbf4d23eb82ca0b7a0.tar.gz
+      licence: CC BY-SA 4.0
+
+  bambara_crb:
+    language: Bambara
+    credit: UD_Bambara-CRB, release 2.17
+    source:
+      url: https://github.com/UniversalDependencies/UD_Bambara-CRB/archive/4387f63f7bf7381cefa1778de4b9dc936981dbc3.tar.gz
+      licence: CC BY-SA 4.0
+
+  nahuatl_itml:
+    language: Nahuatl
+    credit: UD_Western_Sierra_Puebla_Nahuatl-ITML, release 2.16
+    source:
+      url: https://github.com/UniversalDependencies/UD_Western_Sierra_Puebla_Nahuatl-ITML/archive/e004d4fc1371f3a547665a1cb3b368b7d14949b3.tar.gz
+      licence: CC BY-SA 4.0
+
+  wolof_wtb:
+    language: Wolof
+    credit: UD_Wolof-WTB, release 2.17
+    source:
+      url: https://github.com/UniversalDependencies/UD_Wolof-WTB/archive/7445d820aebe55571ecd25cf03f171408d3f26db.tar.gz
+      licence: CC BY-SA 4.0
+
+  yoruba_ytb:
+    language: Yoruba
+    credit: UD_Yoruba-YTB, release 2.17
+    source:
+      url: https://github.com/UniversalDependencies/UD_Yoruba-YTB/archive/cdb855d57a7458f9183221e800ccba4f53aaddeb.tar.gz
+      licence: CC BY-SA 4.0
+
+  wolof_wtb_own_split:
+    extends: wolof_wtb
+    split: {by: own}

@@ -73,7 +73,7 @@ def stock_scores(stock, batch):
 def test_the_same_weights_give_stock_supars_scores(twins):
     ours, stock, batch = twins
     arcs, labels = stock_scores(stock.eval(), batch)
-    states = ours.eval().encoder(batch)
+    states = ours.eval().encoder(batch).states
     pairs = batch.word_mask[:, :, None] & batch.mask[:, None, :]
     assert_close(ours.decoder.arc_scores(states, batch)[pairs], arcs[pairs])
     for head in range(min(batch.lengths)):

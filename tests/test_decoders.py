@@ -86,13 +86,13 @@ def test_a_wide_beam_finds_what_brute_force_finds(write, seed):
         torch.nn.init.normal_(parameter, std=0.5)
     examples = [network.featurise(sentence) for sentence in sentences]
     batch = collate(examples, network.device)
-    states = network.encoder(batch)
+    states = network.encoder(batch).states
     found = network.decoder.search(states, batch, width=200)
     for example, heads in zip(examples, found.tolist(), strict=True):
         size = len(example.words)
         every = list(derivations(frozenset(range(1, size))))
         copies = collate([example] * len(every), network.device)
-        losses, _, _ = network.decoder.follow(network.encoder(copies), copies, every)
+        losses, _, _ = network.decoder.follow(network.encoder(copies).states, copies, every)
         best = {s.target: s.top for s in every[losses.argmin()] if s.target != s.top}
         assert dict(enumerate(heads[1:size], start=1)) == best
     for width in (1, 2, 10):

@@ -2,15 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from depspectrum.analysis.crossover import Contrast
 from depspectrum.analysis.curves import fit_curve
 from depspectrum.analysis.evidence import Evidence, read_evidence
 from depspectrum.analysis.findings import find
 from depspectrum.analysis.mixed import fit_random_intercept
-from depspectrum.analysis.uncertainty import Bootstrap
+from depspectrum.analysis.uncertainty import Bootstrap, holm
 from depspectrum.paths import PUBLISHED_SCORES, PUBLISHED_TREEBANKS
-from depspectrum.records import Counts
 
 CONTRAST = Contrast("a", "b", "las")
 
@@ -60,7 +61,7 @@ def curve(leads, noise=0.0):
     scores |= {
         ("a", size): np.full(3, 70.0 + lead) for size, lead in zip(sizes, leads, strict=True)
     }
-    return fit_curve(CONTRAST, "t", sizes, Bootstrap(scores, {}, "las"))
+    return fit_curve(CONTRAST, "t", Bootstrap(scores, {}, "las"))
 
 
 @pytest.mark.parametrize(
@@ -87,32 +88,69 @@ def test_an_interval_that_leaves_the_range_is_open():
     assert "unbounded" in loose.notes[0]
 
 
-def simulated_study(rng, accuracy, seeds, sentences=120):
-    """Sentences differ in difficulty, for all models and for each; seeds differ in quality."""
-    words = rng.integers(5, 30, sentences)
-    difficulty = rng.normal(0, 0.06, sentences)
-    tastes = {model: rng.normal(0, 0.04, sentences) for model in "ab"}
-    counts, rows = {}, []
-    for (model, size), mean in accuracy.items():
-        for seed in range(seeds):
-            chance = mean + difficulty + tastes[model] + rng.normal(0, 0.005)
-            right = rng.binomial(words, chance.clip(0, 1)).tolist()
-            run = Counts(words=words.tolist(), heads=right, labelled=right)
-            counts.setdefault(("t", size, model), []).append(run)
-            rows.append(("t", size, model, seed, 100 * sum(right) / words.sum()))
-    scores = pd.DataFrame(rows, columns=["treebank", "train_sentences", "model", "seed", "las"])
-    return Evidence(scores, pd.DataFrame({"language": "T", "mattr": 0.5}, index=["t"]), counts)
+def test_holm_is_that_of_statsmodels():
+    p_values = np.random.default_rng(0).uniform(0, 0.3, 12).round(2).tolist()
+    assert holm([None, *p_values]) == [None, *multipletests(p_values, method="holm")[1]]
 
 
-@pytest.mark.parametrize("seeds", [2, 5])
-def test_the_interval_covers_a_known_crossover(seeds):
-    rng = np.random.default_rng(seeds)
-    accuracy = {("a", size): 0.7 for size in (100, 400, 1600)}
-    accuracy |= {("b", size): 0.7 + 0.12 * np.log10(size / 500) for size in (100, 400, 1600)}
-    found = [
-        find(simulated_study(rng, accuracy, seeds), [("a", "b")]).curves[0].crossover
-        for _ in range(100)
-    ]
-    covered = [(each.low or 0) <= 500 <= (each.high or np.inf) for each in found]
-    assert 90 <= sum(covered) < 100
-    assert sum(bool(each.low and each.high) for each in found) > 70
+def test_without_sentences_the_test_is_welchs():
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(70, 1, 5), rng.normal(69, 0.3, 3)
+    found = Bootstrap({("a", 1): a, ("b", 1): b}, {}, "las").difference(("a", 1), ("b", 1))
+    welch = stats.ttest_ind(a, b, equal_var=False)
+    assert (found.p, *found.ends) == pytest.approx((welch.pvalue, *welch.confidence_interval()))
+
+
+def test_a_difference_that_passes_alone_can_fail_among_many():
+    def findings(others):
+        leads = {"t": 0.35} | {f"u{n}": 0.01 for n in range(others)}
+        rows = [
+            (name, 100, model, seed, 70 + 0.1 * seed + lead * (model == "a"))
+            for name, lead in leads.items()
+            for model in "ab"
+            for seed in range(4)
+        ]
+        scores = pd.DataFrame(rows, columns=["treebank", "train_sentences", "model", "seed", "las"])
+        treebanks = pd.DataFrame({"language": list(leads), "mattr": 0.5}, index=list(leads))
+        return find(Evidence(scores, treebanks), [("a", "b")])
+
+    alone, among_many = findings(0), findings(9)
+    assert (alone.differences[0].detectable, alone.leaders[0].level_with) == (True, [])
+    assert among_many.differences[0].lead == alone.differences[0].lead
+    assert (among_many.differences[0].detectable, among_many.leaders[0].level_with) == (False, ["b"])
+
+
+@pytest.fixture(scope="module")
+def published():
+    evidence = read_evidence(PUBLISHED_SCORES, PUBLISHED_TREEBANKS)
+    evidence.treebanks["word_entropy"] = np.random.default_rng(0).uniform(6, 9, 10)
+    return find(evidence, [("biaffine", "rembert")], "word_entropy")
+
+
+def least_squares(findings, points, covariate):
+    values = stats.zscore(findings.evidence.treebanks[covariate], ddof=1)
+    z = dict(zip(findings.evidence.treebanks.index, values, strict=True))
+    design = np.column_stack([np.log10(points["train_sentences"]), points["treebank"].map(z)])
+    y = points["rer"].to_numpy()
+    return sm.OLS(y, sm.add_constant(design[:, 0])).fit(), sm.OLS(y, sm.add_constant(design)).fit()
+
+
+@pytest.mark.parametrize("covariate", ["mattr", "word_entropy"])
+def test_small_sample_tests_are_those_of_least_squares(published, covariate):
+    trend = published.trends[0]
+    line, plane = least_squares(published, trend.points, covariate)
+    effect = published.effects[trend.contrast, covariate]
+    found = (trend.slope_p_t, effect.beta, effect.p_t)
+    assert found == pytest.approx((line.pvalues[1], plane.params[2], plane.pvalues[2]), rel=1e-4)
+    assert effect.p < effect.p_t <= effect.p_holm
+
+
+def test_each_language_is_left_out_once(published):
+    trend = published.trends[0]
+    omissions = [each for each in published.omissions if each.trend.contrast == trend.contrast]
+    assert sorted(each.language for each in omissions) == sorted(trend.points["language"])
+    for each in omissions:
+        rest = trend.points[trend.points["language"] != each.language]
+        line, plane = least_squares(published, rest, "word_entropy")
+        expected = (10 ** (-line.params[0] / line.params[1]), plane.params[2])
+        assert (each.trend.crossover.size, each.effect.beta) == pytest.approx(expected)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from depspectrum.errors import InputError
 
 if TYPE_CHECKING:
+    from depspectrum.config.studies import Covariate
     from depspectrum.parsers.parser import Parser
     from depspectrum.records import CheckResult
     from depspectrum.reporting.report import Report
@@ -86,14 +87,29 @@ def load(folder: File, *, device: Device = "auto") -> Parser:
 def score(
     gold: File, predicted: File, scoring: Literal["supar", "ud", "strict"] = "supar"
 ) -> Score:
-    """UAS and LAS, as percentages, of one CoNLL-U file against another."""
+    """UAS, LAS and UPOS accuracy, as percentages, of one CoNLL-U file against another."""
     from depspectrum.scoring import score_files
 
     return score_files(Path(gold), Path(predicted), scoring)
 
 
-def analyse(scores: File, treebanks: File, out: File, *, baseline: str | None = None) -> Report:
+def analyse(
+    scores: File,
+    treebanks: File,
+    out: File,
+    *,
+    baseline: str | None = None,
+    covariate: Covariate = "mattr",
+    counts: File | None = None,
+) -> Report:
     """Write the report, its tables and its figures for a table of scores."""
     from depspectrum.reporting.report import report_on_tables
 
-    return report_on_tables(Path(scores), Path(treebanks), Path(out), baseline)
+    return report_on_tables(
+        Path(scores),
+        Path(treebanks),
+        Path(counts) if counts else None,
+        Path(out),
+        baseline,
+        covariate,
+    )

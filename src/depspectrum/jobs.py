@@ -14,7 +14,7 @@ from depspectrum.config.models import size_from
 from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus, Vectors
 from depspectrum.errors import InputError
-from depspectrum.plan import Catalogue, Plan
+from depspectrum.plan import Catalogue, EnsembleKey, Plan
 
 MEMORY_GROWTH, TIME_GROWTH = 1.5, 2  # for each further attempt
 
@@ -25,6 +25,7 @@ class Wildcards(Protocol):
     model: str
     size: str
     trial: str
+    seeds: str
     key: str
 
 
@@ -34,6 +35,7 @@ class Jobs:
         self.catalogue = Catalogue.of(configuration)
         self.layout = self.catalogue.layout
         self.downloads = self.catalogue.downloads()
+        self.encoders = self.catalogue.encoders()
         self.chosen = Plan.for_study(configuration, configuration.chosen_study(on_cluster))
 
     def plan(self, job: Wildcards) -> Plan:
@@ -77,6 +79,19 @@ class Jobs:
         require_known("treebank", [job.treebank], self.catalogue.treebanks, "target")
         require_known("model", [job.model], self.catalogue.models, "target")
         return self._receipts(self.catalogue.encoder(job.treebank, job.model))
+
+    def tokenizer_receipts(self, job: Wildcards) -> list[Path]:
+        return self._receipts(self.encoders[job.key])
+
+    def tokenizer(self, job: Wildcards) -> str:
+        return self.layout.fetched(self.encoders[job.key]).location
+
+    def piece_counts(self, job: Wildcards) -> list[Path]:
+        return sorted(set(self.plan(job).piece_counts().values()))
+
+    def voters(self, job: Wildcards) -> list[Path]:
+        key = EnsembleKey(job.treebank, job.model, size_from(job.size), job.seeds)
+        return [self.layout.run(*run).predictions(job.treebank) for run in key.members]
 
     def training_set(self, job: Wildcards) -> Path:
         return self.layout.data(job.treebank).subset(job.size)

@@ -52,6 +52,9 @@ class DataFolder:
     def coverage(self) -> Path:
         return self.path / "vectors.json"
 
+    def pieces(self, encoder_key: str) -> Path:
+        return self.path / "pieces" / f"{encoder_key}.json"
+
 
 @dataclass(frozen=True)
 class RunFolder:
@@ -130,6 +133,10 @@ class ReportFolder:
         return self.path / "treebanks.csv"
 
     @property
+    def counts(self) -> Path:
+        return self.path / "counts.csv"
+
+    @property
     def index(self) -> Path:
         return self.path / "index.json"
 
@@ -177,6 +184,10 @@ class Layout:
 
     def run(self, treebank: str, model: str, size: int | str, seed: int | str) -> RunFolder:
         return RunFolder(self.results / "runs" / treebank / model / str(size) / f"seed{seed}")
+
+    def ensemble(self, treebank: str, model: str, size: int | str, seeds: str) -> RunFolder:
+        """`seeds` are joined by hyphens."""
+        return RunFolder(self.run(treebank, model, size, 0).path.with_name(f"seeds{seeds}"))
 
     def report(self, study: str) -> ReportFolder:
         return ReportFolder(self.results / "studies" / study)

@@ -1,17 +1,17 @@
 """From a study to its downloads, trials and runs, and from those to their settings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self, TypeVar
 
 from depspectrum.config.base import Frozen, require_known
 from depspectrum.config.catalogue import Configuration
 from depspectrum.config.models import Model, Size
 from depspectrum.config.parsers import ParserSettings, parser_settings
 from depspectrum.config.sources import Source
-from depspectrum.config.studies import Study
+from depspectrum.config.studies import Study, ensemble_of
 from depspectrum.config.treebanks import Corpus, Treebank, Vectors
 from depspectrum.paths import Layout
 from depspectrum.records import Manifest, RunRecord, Selection
@@ -32,6 +32,20 @@ class TrialKey(NamedTuple):
     model: str
     size: Size
     trial: str
+
+
+class EnsembleKey(NamedTuple):
+    treebank: str
+    model: str
+    size: Size
+    seeds: str
+
+    @property
+    def members(self) -> list[RunKey]:
+        return [RunKey(*self[:3], int(seed)) for seed in self.seeds.split("-")]
+
+
+Job = TypeVar("Job", RunKey, TrialKey)
 
 
 @dataclass(frozen=True)
@@ -95,11 +109,14 @@ class Catalogue(Frozen):
         current = found and Corpus.model_validate(found.corpus) == self.corpus(treebank)
         return found if current else None
 
-    def finished(self, job: RunKey | TrialKey) -> RunRecord | None:
-        """A job's record, unless it is left from other settings or another split."""
+    def finished(self, jobs: Sequence[Job]) -> dict[Job, RunRecord | None]:
+        """Each job's record, unless it is left from other settings or another split."""
+        manifests = {name: self.manifest(name) for name in {job.treebank for job in jobs}}
+        return {job: self._record(job, manifests[job.treebank]) for job in jobs}
+
+    def _record(self, job: RunKey | TrialKey, manifest: Manifest | None) -> RunRecord | None:
         folder = self.layout.run(*job) if isinstance(job, RunKey) else self.layout.trial(*job)
-        manifest = self.manifest(job.treebank) if folder.record.exists() else None
-        if manifest is None:
+        if manifest is None or not folder.record.exists():
             return None
         if isinstance(job, TrialKey):
             settings = self.trial_settings(job.treebank, job.model, job.trial)
@@ -118,6 +135,11 @@ class Catalogue(Frozen):
 
     def downloads(self) -> dict[str, Download]:
         return {each.source.key: each for each in self._sources() if each.source.is_remote}
+
+    def encoders(self) -> dict[str, Source]:
+        return {
+            each.source.key: each.source for each in self._sources() if each.content == "encoder"
+        }
 
     def _sources(self) -> Iterator[Download]:
         for name, treebank in self.treebanks.items():
@@ -160,6 +182,10 @@ class Plan(Catalogue):
             update={"study": study, "treebanks": {treebank: self.treebanks[treebank]}}
         )
 
+    def labels(self) -> dict[str, str]:
+        labels = {name: model.label or name for name, model in self.models.items()}
+        return labels | {ensemble_of(m): f"{labels[m]}, ensemble" for m in self.study.ensembles}
+
     def runs(self) -> list[RunKey]:
         study = self.study
         every = product(study.treebanks, study.models, study.sizes, study.seeds)
@@ -173,5 +199,19 @@ class Plan(Catalogue):
             for trial in self.models[model].trials
         ]
 
+    def ensembles(self) -> list[EnsembleKey]:
+        study, seeds = self.study, "-".join(map(str, sorted(self.study.seeds)))
+        every = product(study.treebanks, study.ensembles, study.sizes)
+        return [EnsembleKey(*each, seeds) for each in every]
+
     def score_files(self) -> list[Path]:
-        return [self.layout.run(*run).scores(run.treebank) for run in self.runs()]
+        runs = [self.layout.run(*run).scores(run.treebank) for run in self.runs()]
+        return runs + [self.layout.ensemble(*key).scores(key.treebank) for key in self.ensembles()]
+
+    def piece_counts(self) -> dict[tuple[str, str], Path]:
+        """By treebank and model. Models with one encoder share a file."""
+        return {
+            (treebank, model): self.layout.data(treebank).pieces(encoder.key)
+            for treebank, model in product(self.treebanks, self.models)
+            if (encoder := self.encoder(treebank, model))
+        }

@@ -95,6 +95,13 @@ class Coverage(Record):
     token_coverage: float
 
 
+class PieceCount(Record):
+    """How finely an encoder cuts a treebank's train part."""
+
+    words: int
+    pieces: int
+
+
 class Epoch(Part):
     epoch: int
     loss: float
@@ -111,6 +118,7 @@ class RunRecord(Record):
     status: Literal["finished", "diverged"]
     given: list[str]  # the model's inputs, in words
     parameters: int  # those that were trained
+    effective_ranks: dict[str, float] = {}
     train: DataFile
     dev: DataFile
     history: list[Epoch]
@@ -169,6 +177,17 @@ class Counts(Part):
     words: list[int]
     heads: list[int]
     labelled: list[int]
+    tags: list[int] | None = None  # words with a gold UPOS, under any rule
+    tagged: list[int] | None = None
+
+    def without_tags(self) -> Self:
+        return self.model_copy(update={"tags": None, "tagged": None})
+
+    def tally(self, metric: str) -> tuple[list[int], list[int]]:
+        """For each sentence, the words that a metric scores, and how many of them are right."""
+        if metric == "upos":
+            return self.tags or [], self.tagged or []
+        return self.words, self.labelled if metric == "las" else self.heads
 
 
 class ScoreRecord(Record):

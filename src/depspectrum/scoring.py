@@ -1,4 +1,4 @@
-"""The one scorer: attachment scores under three rules."""
+"""The one scorer: attachment scores under three rules, and tagging accuracy."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -18,22 +18,25 @@ RULES: tuple[Rule, ...] = get_args(Rule)
 
 @dataclass(frozen=True)
 class Score:
-    """Percentages, over `words` scored words."""
+    """Percentages, over `words` scored words. `upos` is over every word that has a gold tag."""
 
     uas: float
     las: float
     words: int
+    upos: float | None = None
 
     @classmethod
     def of(cls, counts: Counts) -> Self:
         words = sum(counts.words)
         share = 100 / max(words, 1)
-        return cls(share * sum(counts.heads), share * sum(counts.labelled), words)
+        tags, tagged = map(sum, counts.tally("upos"))
+        upos = 100 * tagged / tags if tags else None
+        return cls(share * sum(counts.heads), share * sum(counts.labelled), words, upos)
 
 
 def count(gold: Iterable[Sentence], predicted: Iterable[Sentence], rule: Rule) -> Counts:
     """Words whose gold head or label is blank are not scored."""
-    words, heads, labelled = [], [], []
+    words, heads, labelled, tags, tagged = [], [], [], [], []
     for expected, found in _aligned(gold, predicted):
         scored = [
             word
@@ -47,7 +50,10 @@ def count(gold: Iterable[Sentence], predicted: Iterable[Sentence], rule: Rule) -
         labelled.append(
             sum(_label(expected.labels[w], rule) == _label(found.labels[w], rule) for w in attached)
         )
-    return Counts(words=words, heads=heads, labelled=labelled)
+        right = [a == b for a, b in zip(expected.tags, found.tags, strict=True) if a]
+        tags.append(len(right))
+        tagged.append(sum(right))
+    return Counts(words=words, heads=heads, labelled=labelled, tags=tags, tagged=tagged)
 
 
 def score_files(gold: Path, predicted: Path, rule: Rule) -> Score:

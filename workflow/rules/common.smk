@@ -23,6 +23,7 @@ catalogue, layout = jobs.catalogue, jobs.layout
 data = layout.data("{treebank}")
 trial = layout.trial("{treebank}", "{model}", "{size}", "{trial}")
 seeded = layout.run("{treebank}", "{model}", "{size}", "{seed}")
+ensemble = layout.ensemble("{treebank}", "{model}", "{size}", "{seeds}")
 study = layout.report("{study}")
 chosen = layout.report(jobs.chosen.name)
 
@@ -35,6 +36,7 @@ wildcard_constraints:
     study=rf"(?!{PUBLISHED}/){NAME_PATTERN}",
     size=r"full|[1-9][0-9]*",
     seed=r"[0-9]{1,10}",
+    seeds=r"[0-9]+(-[0-9]+)+",
     trial=FOLDER_PATTERN,
     key=FOLDER_PATTERN,
 

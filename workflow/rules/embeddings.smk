@@ -18,3 +18,23 @@ rule vectors:
     shell:
         "depspectrum step vectors {input.parts:q} --settings {params.settings:q}"
         " --out {output.vectors:q} --coverage {output.coverage:q} 2> {log:q}"
+
+
+rule pieces:
+    input:
+        encoder=unchanging(jobs.tokenizer_receipts),
+        train=data.part("train"),
+    output:
+        counts=data.pieces("{key}"),
+    log:
+        layout.log("pieces", "{treebank}", "{key}"),
+    localrule: True
+    conda:
+        "../../envs/train.yaml"
+    resources:
+        mem_mb=2000,
+    params:
+        encoder=jobs.tokenizer,
+    shell:
+        "depspectrum step pieces --train {input.train:q} --encoder {params.encoder:q}"
+        " --out {output.counts:q} 2> {log:q}"

@@ -16,3 +16,30 @@ rule score:
     shell:
         "depspectrum step score --gold {input.gold:q} --predicted {input.predicted:q}"
         " --out {output.scores:q} 2> {log:q}"
+
+
+rule vote:
+    input:
+        predictions=jobs.voters,
+    output:
+        predictions=ensemble.predictions("{treebank}"),
+    log:
+        layout.log("vote", "{treebank}", "{model}", "{size}", "seeds{seeds}"),
+    priority: 5
+    localrule: True
+    conda:
+        "../../envs/core.yaml"
+    resources:
+        mem_mb=500,
+    shell:
+        "depspectrum step vote {input.predictions:q} --out {output.predictions:q} 2> {log:q}"
+
+
+use rule score as score_ensemble with:
+    input:
+        gold=data.part("test"),
+        predicted=ensemble.predictions("{treebank}"),
+    output:
+        scores=ensemble.scores("{treebank}"),
+    log:
+        layout.log("score", "{treebank}", "{model}", "{size}", "seeds{seeds}"),

@@ -1,6 +1,5 @@
 """Within one treebank: the paired difference between two models, interpolated on log size."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -32,8 +31,9 @@ class Curve:
         )
 
 
-def fit_curve(contrast: Contrast, treebank: str, sizes: Sequence[int], test: Bootstrap) -> Curve:
+def fit_curve(contrast: Contrast, treebank: str, test: Bootstrap) -> Curve:
     """The interval holds every size at which the difference's confidence band holds zero."""
+    sizes = test.shared_sizes(contrast.baseline, contrast.rival)
     knots = np.log10(sizes)
     segments = [np.linspace(a, b, _POINTS_A_SEGMENT, endpoint=False) for a, b in pairwise(knots)]
     pairs = np.array(
@@ -64,9 +64,9 @@ def fit_curve(contrast: Contrast, treebank: str, sizes: Sequence[int], test: Boo
         notes.append("no interval: there is one seed, and no count for each sentence")
     elif not test.has_sentences:
         notes.append("the interval covers seeds only, not the choice of test sentences")
-    elif test.seeds.min() < 2:
-        notes.append("the interval covers test sentences only, since there is one seed")
-    return Curve(contrast, treebank, list(sizes), 10**grid, lead, margin, crossover, tuple(notes))
+    elif test.seeds[pairs.any(0)].min() < 2:
+        notes.append("the interval leaves out the luck of seeds where there is only one run")
+    return Curve(contrast, treebank, sizes, 10**grid, lead, margin, crossover, tuple(notes))
 
 
 def _crossings(knots: Floats, lead: Floats) -> list[tuple[float, bool]]:

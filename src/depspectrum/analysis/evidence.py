@@ -10,18 +10,19 @@ from typing import Any
 
 import pandas as pd
 
+from depspectrum.config.studies import COVARIATES
 from depspectrum.errors import InputError, unknown
 from depspectrum.records import Counts
 
-METRICS = ("las", "uas")
+METRICS = ("las", "uas", "upos")
 CELL = ["treebank", "train_sentences"]  # one test set and one amount of training data
 _BLANKS = {"", "-", "na", "n/a", "nan", "#n/a", "null", "none"}
 
 
 @dataclass(frozen=True)
 class Evidence:
-    scores: pd.DataFrame  # treebank, train_sentences, model, seed, las, uas; perhaps las_sd, uas_sd
-    treebanks: pd.DataFrame  # by treebank: language, train_sentences, mattr; perhaps more counts
+    scores: pd.DataFrame  # treebank, train_sentences, model, seed, las; perhaps more
+    treebanks: pd.DataFrame  # by treebank: language, train_sentences, mattr; perhaps more
     # Counts for each sentence, by treebank, train_sentences and model, with one item a seed.
     counts: Mapping[tuple[str, int, str], list[Counts]] = field(default_factory=dict)
 
@@ -32,6 +33,13 @@ class Evidence:
     @property
     def models(self) -> list[str]:
         return list(self.scores["model"].unique())
+
+    def models_with(self, metric: str) -> list[str]:
+        return list(self.scores.dropna(subset=metric)["model"].unique())
+
+
+def pieces_column(model: str) -> str:
+    return _column_name(f"pieces_per_word_{model}")
 
 
 def read_evidence(scores_file: Path, treebanks_file: Path) -> Evidence:
@@ -82,7 +90,7 @@ def read_table(path: Path, required: tuple[str, ...]) -> pd.DataFrame:
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from None
     start, delimiter, header = _find_header(lines, required, path)
-    for name in {name for name in header if name in _PARSERS and header.count(name) > 1}:
+    for name in {name for name in header if _parser(name) and header.count(name) > 1}:
         raise InputError(f"{path}:{start}: there are two columns called {name}. Keep one.")
     rows = {}
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
@@ -96,9 +104,7 @@ def read_table(path: Path, required: tuple[str, ...]) -> pd.DataFrame:
                 "Decimal commas need quotes, or semicolons between cells."
             )
         cells += [""] * len(header)
-        named = (
-            (name, cell) for name, cell in zip(header, cells, strict=False) if name in _PARSERS
-        )
+        named = ((name, cell) for name, cell in zip(header, cells, strict=False) if _parser(name))
         rows[line] = {name: _parse(name, cell, f"{path}:{line}") for name, cell in named}
     if not rows:
         raise InputError(f"{path} has headings but no rows")
@@ -124,9 +130,13 @@ def _column_name(cell: str) -> str:
     return re.sub(r"[\s\-]+", "_", cell.strip().lower())
 
 
+def _parser(column: str) -> Callable[[str], Any] | None:
+    return _PARSERS.get("pieces_per_word" if column.startswith("pieces_per_word_") else column)
+
+
 def _parse(column: str, cell: str, place: str) -> Any:
     try:
-        return _PARSERS[column](cell)
+        return (_parser(column) or str)(cell)
     except ValueError as error:
         raise InputError(f"{place}: {column} is {cell!r}; expected {error}") from None
 
@@ -169,8 +179,11 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "language": str,
     "seed": str,
     "mattr": _up_to(1),
-    **dict.fromkeys(("las", "uas", "las_sd", "uas_sd"), _up_to(100)),
+    **dict.fromkeys(COVARIATES.keys() - {"mattr"}, _up_to(100)),
+    **dict.fromkeys((*METRICS, *(f"{metric}_sd" for metric in METRICS)), _up_to(100)),
     **dict.fromkeys(("train_sentences", "dev_sentences", "test_sentences", "train_words"), _count),
+    "parameters": _count,
+    **dict.fromkeys(("lstm_rank", "arc_rank"), _up_to(999)),
 }
 
 

@@ -1,108 +1,111 @@
 """Every statistic of a study, computed once for the page, the tables and the figures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
+from depspectrum.analysis.covariates import Effect, Omission, effects, leave_one_out
 from depspectrum.analysis.crossover import Contrast
 from depspectrum.analysis.curves import Curve, fit_curve
+from depspectrum.analysis.differences import Difference, Leader, differences, leaders
 from depspectrum.analysis.evidence import CELL, Evidence
 from depspectrum.analysis.rer import rer_by_cell, rer_by_run
 from depspectrum.analysis.trends import Trend, fit_trend
-from depspectrum.analysis.uncertainty import Bootstrap, Estimate
+from depspectrum.analysis.uncertainty import Bootstrap
+from depspectrum.config.studies import Covariate
 
-
-@dataclass(frozen=True)
-class Leader:
-    """The model with the highest mean LAS in one cell."""
-
-    treebank: str
-    size: int
-    model: str
-    las: float
-    runner_up: str | None
-    lead: Estimate | None
-    level_with: list[str]  # the models that it ties with, or does not detectably beat
+_RER_COLUMNS = ["treebank", "model", "metric", "rer", "train_sentences", "baseline", "note"]
 
 
 @dataclass(frozen=True)
 class Findings:
     evidence: Evidence
     pairs: Sequence[tuple[str, str]]
+    covariate: Covariate  # the one that the report dwells on
     means: pd.DataFrame  # treebank, train_sentences, model, metric, mean, sd, runs
-    rer: pd.DataFrame  # treebank, train_sentences, baseline, model, metric, rer, note
+    rer: pd.DataFrame
     leaders: list[Leader]
+    differences: list[Difference]
     trends: list[Trend]
+    effects: dict[tuple[Contrast, Covariate], Effect]
+    omissions: list[Omission]
     curves: list[Curve]
 
     @property
     def cells(self) -> list[tuple[str, int]]:
         return list(dict.fromkeys(self.evidence.scores[CELL].itertuples(index=False, name=None)))
 
+    def pairs_with(self, metric: str) -> list[tuple[str, str]]:
+        return _comparable(self.evidence, self.pairs, metric)
 
-def find(evidence: Evidence, pairs: Sequence[tuple[str, str]]) -> Findings:
+    def differences_in(self, contrast: Contrast) -> list[Difference]:
+        return [each for each in self.differences if each.contrast == contrast]
+
+
+def find(
+    evidence: Evidence, pairs: Sequence[tuple[str, str]], covariate: Covariate = "mattr"
+) -> Findings:
     """`pairs` are baselines with their rivals."""
-    contrasts = [Contrast(*pair, metric) for metric in evidence.metrics for pair in pairs]
-    runs = {contrast: rer_by_run(evidence.scores, *contrast) for contrast in contrasts}
-    tests = {
-        (treebank, metric): _bootstrap(evidence, treebank, metric)
-        for treebank in evidence.scores["treebank"].unique()
+    treebanks = evidence.treebanks
+    contrasts = [
+        Contrast(*pair, metric)
         for metric in evidence.metrics
-    }
-    curves = list(_curves(contrasts, tests))
+        for pair in _comparable(evidence, pairs, metric)
+    ]
+    runs = {contrast: rer_by_run(evidence.scores, *contrast) for contrast in contrasts}
+    tests = {metric: _bootstraps(evidence, metric) for metric in evidence.metrics}
+    curves = [
+        fit_curve(contrast, treebank, test)
+        for contrast in contrasts
+        for treebank, test in tests[contrast.metric].items()
+        if len(test.shared_sizes(contrast.baseline, contrast.rival)) > 1
+    ]
     # A lone treebank's curve says it all. Anything else gets a trend, or the reason for none.
-    settled = {curve.contrast for curve in curves} if len(evidence.treebanks) == 1 else set()
+    settled = {curve.contrast for curve in curves} if len(treebanks) == 1 else set()
+    trends = [fit_trend(c, runs[c], treebanks["language"]) for c in contrasts if c not in settled]
     cells = [
         rer_by_cell(runs[each]).assign(baseline=each.baseline, model=each.rival, metric=each.metric)
         for each in contrasts
     ]
-    columns = ["treebank", "model", "metric", "rer", "train_sentences", "baseline", "note"]
     return Findings(
         evidence=evidence,
         pairs=pairs,
+        covariate=covariate,
         means=_means(evidence),
-        rer=pd.concat(cells, ignore_index=True)[columns]
-        if cells
-        else pd.DataFrame(columns=columns),
-        leaders=[
-            leader
-            for (treebank, metric), test in tests.items()
-            if metric == "las"
-            for leader in _leaders(treebank, test)
+        rer=pd.concat(cells or [pd.DataFrame()], ignore_index=True).reindex(columns=_RER_COLUMNS),
+        leaders=leaders(tests["las"]),
+        differences=[
+            difference
+            for metric in evidence.metrics
+            for difference in differences(
+                [c for c in contrasts if c.metric == metric], tests[metric]
+            )
         ],
-        trends=[fit_trend(c, runs[c], evidence.treebanks) for c in contrasts if c not in settled],
+        trends=trends,
+        effects={(t.contrast, e.covariate): e for t in trends for e in effects(t, treebanks)},
+        omissions=[each for t in trends for each in leave_one_out(t, treebanks, covariate)],
         curves=curves,
     )
 
 
-def _bootstrap(evidence: Evidence, treebank: str, metric: str) -> Bootstrap:
-    rows = evidence.scores[evidence.scores["treebank"] == treebank].dropna(subset=metric)
-    groups = rows.groupby(["model", "train_sentences"], sort=False)[metric]
-    counts = {(m, size): runs for (t, size, m), runs in evidence.counts.items() if t == treebank}
-    return Bootstrap({group: runs.to_numpy(float) for group, runs in groups}, counts, metric)
+def _comparable(
+    evidence: Evidence, pairs: Sequence[tuple[str, str]], metric: str
+) -> list[tuple[str, str]]:
+    """Every model parses, but only some tag."""
+    scored = set(evidence.models_with(metric))
+    return [pair for pair in pairs if metric != "upos" or set(pair) <= scored]
 
 
-def _curves(contrasts: list[Contrast], tests: dict[tuple[str, str], Bootstrap]) -> Iterator[Curve]:
-    for contrast in contrasts:
-        for (treebank, metric), test in tests.items():
-            sizes = sorted(
-                size
-                for model, size in test.index
-                if model == contrast.baseline and (contrast.rival, size) in test.index
-            )
-            if metric == contrast.metric and len(sizes) > 1:
-                yield fit_curve(contrast, treebank, sizes, test)
-
-
-def _leaders(treebank: str, test: Bootstrap) -> Iterator[Leader]:
-    means = dict(zip(test.index, test.means, strict=True))
-    for size in sorted({size for _, size in means}):
-        best, *others = sorted((g for g in means if g[1] == size), key=lambda g: -means[g])
-        leads = {other[0]: test.difference(best, other) for other in others}
-        level = [model for model, lead in leads.items() if lead.may_be_zero]
-        runner_up, lead = next(iter(leads.items()), (None, None))
-        yield Leader(treebank, size, best[0], means[best], runner_up, lead, level)
+def _bootstraps(evidence: Evidence, metric: str) -> dict[str, Bootstrap]:
+    tests = {}
+    for treebank, rows in evidence.scores.dropna(subset=metric).groupby("treebank", sort=False):
+        groups = rows.groupby(["model", "train_sentences"], sort=False)[metric]
+        counts = {
+            (m, size): runs for (t, size, m), runs in evidence.counts.items() if t == treebank
+        }
+        tests[treebank] = Bootstrap({g: runs.to_numpy(float) for g, runs in groups}, counts, metric)
+    return tests
 
 
 def _means(evidence: Evidence) -> pd.DataFrame:

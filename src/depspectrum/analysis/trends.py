@@ -1,4 +1,4 @@
-"""Across languages: RER on log size with a random intercept for language, and then MATTR."""
+"""Across languages: RER on log size with a random intercept for language."""
 
 import math
 from dataclasses import dataclass, replace
@@ -14,29 +14,36 @@ from depspectrum.analysis.mixed import Fit, Floats, fit_random_intercept
 MIN_LANGUAGES = 3  # a line through two has nothing left to judge it by
 _LARGEST_LOG_SIZE = 9
 _MOST_PERMUTED = 7
-_NEGLIGIBLE = 1e-9
-
-
-@dataclass(frozen=True)
-class Covariate:
-    beta: float
-    p: float | None = None
-    lrt_chi2: float | None = None
-    lrt_p: float | None = None
+_PERMUTATIONS = 9999  # which is all of them, for up to seven points
+NEGLIGIBLE = 1e-9
 
 
 @dataclass(frozen=True)
 class Trend:
     contrast: Contrast
-    points: pd.DataFrame  # each cell's mean: treebank, language, train_sentences, rer, mattr_z
+    runs: pd.DataFrame  # treebank, language, train_sentences, rer
+    points: pd.DataFrame  # the same, for each cell's mean
     notes: tuple[str, ...] = ()
     line: Floats | None = None  # intercept and slope, on log10(size)
     covariance: Floats | None = None
     slope_p: float | None = None
+    slope_p_t: float | None = None
     crossover: Crossover = Crossover()  # noqa: RUF009 (it is frozen)
     spearman_rho: float | None = None
     spearman_p: float | None = None
-    mattr: Covariate | None = None
+    spearman_p_permuted: float | None = None
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """What is fitted. Seeds are replicates only if they vary, and a language has one cell."""
+        one_cell = len(self.points) == self.languages
+        return (
+            self.runs if one_cell and self.runs["rer"].nunique() > self.languages else self.points
+        )
+
+    @property
+    def slope(self) -> float | None:
+        return None if self.line is None else self.line[1]
 
     @property
     def languages(self) -> int:
@@ -54,48 +61,44 @@ class Trend:
     def margin(self, log_sizes: Floats) -> Floats:
         """Half the width of the line's confidence band."""
         assert self.covariance is not None
-        design = _design(log_sizes)
+        design = np.column_stack([np.ones_like(log_sizes), log_sizes])
         return self.critical_value * np.sqrt(((design @ self.covariance) * design).sum(1))
 
     def noting(self, note: str) -> "Trend":
         return replace(self, notes=(*self.notes, note))
 
 
-def z_scores(values: pd.Series) -> pd.Series:
-    spread = values.std(ddof=1)
-    return (values - values.mean()) / (spread if spread > _NEGLIGIBLE else math.nan)
+def fit_trend(contrast: Contrast, runs: pd.DataFrame, languages: pd.Series) -> Trend:
+    trend = fit_line(contrast, runs.dropna(subset="rer").join(languages, on="treebank"))
+    return trend if trend.line is None else _with_ranks(trend)
 
 
-def fit_trend(contrast: Contrast, runs: pd.DataFrame, treebanks: pd.DataFrame) -> Trend:
-    facts = treebanks[["language"]].assign(mattr_z=z_scores(treebanks["mattr"]))
-    runs = runs.dropna(subset="rer").join(facts, on="treebank")
+def fit_line(contrast: Contrast, runs: pd.DataFrame) -> Trend:
     points = runs.groupby(CELL, sort=False, as_index=False).agg(
-        {"rer": "mean", "language": "first", "mattr_z": "first"}
+        {"rer": "mean", "language": "first"}
     )
-    trend = Trend(contrast, points)
+    trend = Trend(contrast, runs, points)
     if trend.languages < MIN_LANGUAGES:
         return trend.noting(
             f"not estimable: a trend needs {MIN_LANGUAGES} languages, and has {trend.languages}"
         )
     if points["train_sentences"].nunique() < 2:
         return trend.noting("not estimable: every treebank has the same training size")
-    # Seeds are replicates within a language only when it has a single cell, and they differ.
-    replicates = len(points) == trend.languages and runs["rer"].nunique() > len(points)
-    rows = runs if replicates else points
-    return _with_mattr(_with_ranks(_with_line(trend, rows)), rows)
+    return _with_line(trend)
 
 
-def _with_line(trend: Trend, rows: pd.DataFrame) -> Trend:
-    line, fit = _regress(rows, [], reml=True)
+def _with_line(trend: Trend) -> Trend:
+    line, fit = regress(trend.rows, reml=True)
     trend = replace(trend, line=line)
     intercept, slope = line
     low = high = None
     if fit is None:
         trend = trend.noting("no test or interval: the points lie exactly on the line")
     else:
-        trend = replace(trend, covariance=fit.covariance, slope_p=_wald_p(fit, 1))
+        p, p_t = wald_tests(fit, 1, trend.languages)
+        trend = replace(trend, covariance=fit.covariance, slope_p=p, slope_p_t=p_t)
         low, high = _fieller(fit, trend.critical_value)
-    size = _size(-intercept / slope) if abs(slope) > _NEGLIGIBLE else None
+    size = _size(-intercept / slope) if abs(slope) > NEGLIGIBLE else None
     if size is None:
         return trend.noting("no crossover: the line does not reach zero at any real size")
     trend = replace(trend, crossover=Crossover(size, low, high, rival_gains=slope < 0))
@@ -107,56 +110,39 @@ def _with_line(trend: Trend, rows: pd.DataFrame) -> Trend:
 
 
 def _with_ranks(trend: Trend) -> Trend:
-    if np.ptp(trend.points["rer"]) < _NEGLIGIBLE:
+    if np.ptp(trend.points["rer"]) < NEGLIGIBLE:
         return trend.noting("no rank correlation: RER is the same everywhere")
     ranks = [stats.rankdata(trend.points[column]) for column in ("train_sentences", "rer")]
+    permuted = stats.pearsonr(*ranks, method=stats.PermutationMethod(_PERMUTATIONS, rng=0))
     # The usual approximation gives p = 0 to three points in order, so few get the exact test.
-    exact = stats.PermutationMethod(np.inf) if len(trend.points) <= _MOST_PERMUTED else None
-    test = stats.pearsonr(*ranks, method=exact)
-    return replace(trend, spearman_rho=test.statistic, spearman_p=test.pvalue)
+    usual = permuted if len(trend.points) <= _MOST_PERMUTED else stats.pearsonr(*ranks)
+    return replace(
+        trend,
+        spearman_rho=usual.statistic,
+        spearman_p=usual.pvalue,
+        spearman_p_permuted=permuted.pvalue,
+    )
 
 
-def _with_mattr(trend: Trend, rows: pd.DataFrame) -> Trend:
-    if trend.languages <= MIN_LANGUAGES:
-        return trend.noting(f"MATTR not estimable: it needs {MIN_LANGUAGES + 1} languages")
-    if rows["mattr_z"].isna().any():
-        return trend.noting("MATTR not estimable: it is missing or does not vary")
-    if np.linalg.matrix_rank(_design(np.log10(rows["train_sentences"]), rows["mattr_z"])) < 3:
-        return trend.noting("MATTR not estimable: it follows size exactly")
-    coefficients, fit = _regress(rows, ["mattr_z"], reml=True)
-    # REML likelihoods of different fixed effects cannot be compared.
-    smaller, larger = (_regress(rows, extra, reml=False)[1] for extra in ([], ["mattr_z"]))
-    if fit is None or smaller is None or larger is None:
-        exact = replace(trend, mattr=Covariate(coefficients[2]))
-        return exact.noting("no test of MATTR: the model fits exactly")
-    chi2 = max(0, 2 * (larger.log_likelihood - smaller.log_likelihood))
-    tested = Covariate(coefficients[2], _wald_p(fit, 2), chi2, stats.chi2.sf(chi2, 1))
-    return replace(trend, mattr=tested)
-
-
-def residuals_on_size(points: pd.DataFrame, column: str) -> Floats:
-    """What is left of a column once log size is accounted for, as a partial regression plots it."""
-    design, values = _design(np.log10(points["train_sentences"])), points[column].to_numpy(float)
-    return values - design @ np.linalg.lstsq(design, values)[0]
-
-
-def _regress(rows: pd.DataFrame, extra: list[str], reml: bool) -> tuple[Floats, Fit | None]:
+def regress(rows: pd.DataFrame, *extra: str, reml: bool) -> tuple[Floats, Fit | None]:
     """The coefficients, and the mixed model unless they leave no residual to model."""
-    design = _design(np.log10(rows["train_sentences"]), *(rows[column] for column in extra))
-    y = rows["rer"].to_numpy(float)
+    design, y = design_of(rows, *extra), rows["rer"].to_numpy(float)
     exact = np.linalg.lstsq(design, y)[0]
-    if np.abs(y - design @ exact).max() < _NEGLIGIBLE:
+    if np.abs(y - design @ exact).max() < NEGLIGIBLE:
         return exact, None
     fit = fit_random_intercept(y, design, pd.factorize(rows["language"])[0], reml)
     return fit.coefficients, fit
 
 
-def _design(*columns: Floats) -> Floats:
-    return np.column_stack([np.ones(len(columns[0])), *columns])
+def design_of(rows: pd.DataFrame, *extra: str) -> Floats:
+    sizes = np.log10(rows["train_sentences"])
+    return np.column_stack([np.ones(len(rows)), sizes, *(rows[column] for column in extra)])
 
 
-def _wald_p(fit: Fit, index: int) -> float:
-    return 2 * stats.norm.sf(abs(fit.coefficients[index]) / math.sqrt(fit.covariance[index, index]))
+def wald_tests(fit: Fit, index: int, languages: int) -> tuple[float, float]:
+    """The asymptotic p, and Student's, which counts languages and not runs as the evidence."""
+    ratio = abs(fit.coefficients[index]) / math.sqrt(fit.covariance[index, index])
+    return 2 * stats.norm.sf(ratio), 2 * stats.t.sf(ratio, languages - len(fit.coefficients))
 
 
 def _fieller(fit: Fit, critical: float) -> tuple[float | None, float | None]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import stats
@@ -11,6 +12,7 @@ from depspectrum.analysis.mixed import Floats
 from depspectrum.records import Counts
 
 RESAMPLES = 2000
+ALPHA = 1 - CONFIDENCE
 
 Group = tuple[str, int]  # a model at a training size
 
@@ -19,10 +21,27 @@ Group = tuple[str, int]  # a model at a training size
 class Estimate:
     value: float
     margin: float | None  # half the interval's width
+    p: float | None  # two-sided, for a true value of zero
 
     @property
-    def may_be_zero(self) -> bool:
-        return abs(self.value) <= (self.margin or 0) + 1e-9
+    def ends(self) -> tuple[float | None, float | None]:
+        if self.margin is None:
+            return None, None
+        return self.value - self.margin, self.value + self.margin
+
+    @property
+    def is_tie(self) -> bool:
+        return abs(self.value) <= 1e-9
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's correction, which keeps the chance of any false finding in the family to ALPHA."""
+    tested = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
+    adjusted: list[float | None] = [None] * len(p_values)
+    largest = 0.0
+    for rank, (p, index) in enumerate(tested):
+        adjusted[index] = largest = min(1, max(largest, p * (len(tested) - rank)))
+    return adjusted
 
 
 class Bootstrap:
@@ -49,10 +68,16 @@ class Bootstrap:
         if self.has_sentences:
             self._resample_sentences([counts[group] for group in scores], metric)
 
+    def shared_sizes(self, first: str, second: str) -> list[int]:
+        return sorted(n for model, n in self.index if model == first and (second, n) in self.index)
+
     def difference(self, first: Group, second: Group) -> Estimate:
         weights = self.weights(first) - self.weights(second)
-        margins = self.margins(weights[None])
-        return Estimate(weights @ self.means, None if margins is None else margins[0])
+        value, margins = weights @ self.means, self.margins(weights[None])
+        if margins is None:
+            return Estimate(value, None, None)
+        [error], [freedom] = self._errors(weights[None])
+        return Estimate(value, margins[0], 2 * stats.t.sf(abs(value) / max(error, 1e-9), freedom))
 
     def weights(self, group: Group) -> Floats:
         return (np.arange(len(self.index)) == self.index[group]).astype(float)
@@ -61,21 +86,24 @@ class Bootstrap:
         """For each row of weights; None if nothing shows how much the scores vary."""
         if not self.has_sentences and (self.seeds[weights.any(0)] < 2).any():
             return None
+        errors, freedom = self._errors(weights)
+        return stats.t.ppf((1 + CONFIDENCE) / 2, freedom) * errors
+
+    def _errors(self, weights: Floats) -> tuple[Floats, Floats]:
+        """Standard errors, and their degrees of freedom."""
         variance = ((weights @ self.sentence_covariance) * weights).sum(1).clip(min=0)
         variance += weights**2 @ self.seed_variance
         doubt = (weights**2 * self.seed_variance) ** 2 @ (1 / np.maximum(self.seeds - 1, 1))
-        freedom = np.maximum(variance**2 / np.maximum(doubt, 1e-30), 1)
-        return stats.t.ppf((1 + CONFIDENCE) / 2, np.minimum(freedom, 1e6)) * np.sqrt(variance)
+        return np.sqrt(variance), (variance**2 / np.maximum(doubt, 1e-30)).clip(1, 1e6)
 
     def _resample_sentences(self, groups: Sequence[Sequence[Counts]], metric: str) -> None:
-        words = np.array(groups[0][0].words)
+        words = np.array(groups[0][0].tally(metric)[0])
         scored = words > 0
-        chances = np.full(scored.sum(), 1 / scored.sum())
-        draws = np.random.default_rng(0).multinomial(len(chances), chances, RESAMPLES).astype(float)
+        draws = _draws(int(scored.sum()))
         shares = 100 * draws / (draws @ words[scored])[:, None]
         means, shared = [], []
         for runs in groups:
-            right = np.array([run.labelled if metric == "las" else run.heads for run in runs])
+            right = np.array([run.tally(metric)[1] for run in runs])
             resampled = shares @ right[:, scored].T  # [resamples, seeds]
             means.append(resampled.mean(1))
             gaps = resampled - means[-1][:, None]
@@ -83,3 +111,10 @@ class Bootstrap:
         self.sentence_covariance = np.atleast_2d(np.cov(means))
         # Seeds differ partly by luck on these sentences, which resampling has counted already.
         self.seed_variance = (self.seed_variance - shared).clip(min=0)
+
+
+@lru_cache(maxsize=2)
+def _draws(sentences: int) -> Floats:
+    """How often each resample holds each sentence."""
+    chances = np.full(sentences, 1 / sentences)
+    return np.random.default_rng(0).multinomial(sentences, chances, RESAMPLES).astype(float)

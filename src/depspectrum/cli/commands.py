@@ -6,7 +6,7 @@ import sys
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 import typer
 from typer import Argument, Option
@@ -120,7 +120,7 @@ def train(
 @app.command()
 def parse(
     model: Annotated[Path, Argument(help="A model folder.")],
-    file: Annotated[Path, Argument(help="CoNLL-U. Only HEAD and DEPREL are changed.")],
+    file: Annotated[Path, Argument(help="CoNLL-U. Only the predicted cells are changed.")],
     out: Annotated[Path | None, Option("--out", "-o", help="By default, standard output.")] = None,
     device: Device = "auto",
 ) -> None:
@@ -146,12 +146,18 @@ def score(
             help="supar leaves out punctuation, ud cuts labels at a colon, strict does neither."
         ),
     ] = "supar",
+    tags: Annotated[bool, Option("--tags", help="Score UPOS too.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Attachment scores, as percentages."""
     result = depspectrum.score(gold, predicted, scoring)
     shown = f"UAS {result.uas:.2f}  LAS {result.las:.2f}  ({result.words} words, {scoring} rule)"
-    print(json.dumps(asdict(result)) if as_json else shown)
+    values = {key: value for key, value in asdict(result).items() if tags or key != "upos"}
+    if tags:
+        if result.upos is None:
+            raise InputError(f"{gold} has no UPOS tag to score. Leave out --tags.")
+        shown = f"UPOS {result.upos:.2f}  {shown}"
+    print(json.dumps(values) if as_json else shown)
 
 
 @app.command()
@@ -162,9 +168,17 @@ def analyse(
     treebanks: Annotated[Path, Argument(help="CSV: treebank, train_sentences, mattr.")],
     out: Annotated[Path, Option(help="The folder for the report, its tables and its figures.")],
     baseline: Annotated[str | None, Option(help="By default biaffine, or the first model.")] = None,
+    covariate: Annotated[
+        str, Option(help="Such as word_entropy: a column of TREEBANKS.")
+    ] = "mattr",
+    counts: Annotated[
+        Path | None, Option(help="A study's counts.csv, so that intervals cover test sentences.")
+    ] = None,
 ) -> None:
     """Write the report for a table of scores."""
-    report = depspectrum.analyse(scores, treebanks, out, baseline=baseline)
+    report = depspectrum.analyse(
+        scores, treebanks, out, baseline=baseline, covariate=cast(Any, covariate), counts=counts
+    )
     print(f"{report.headline}\nReport: {report.page}")
 
 

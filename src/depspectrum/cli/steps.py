@@ -52,6 +52,14 @@ def vectors(parts: list[Path], settings: Json, out: File, coverage: File) -> Non
 
 
 @steps.command()
+def pieces(train: File, encoder: File, out: File) -> None:
+    from depspectrum.data.sentences import read_sentences
+    from depspectrum.parsers.pieces import count_pieces
+
+    count_pieces(read_sentences(train), encoder).write(out)
+
+
+@steps.command()
 def train(
     settings: Json,
     train: File,
@@ -92,6 +100,13 @@ def select(records: list[Path], trials: Json, out: File) -> None:
     from depspectrum.selection import select_on_dev
 
     select_on_dev(json.loads(trials), records).write(out)
+
+
+@steps.command()
+def vote(predictions: list[Path], out: File) -> None:
+    from depspectrum.parsers.voting import vote_files
+
+    vote_files(predictions, out)
 
 
 @steps.command()

@@ -45,8 +45,11 @@ class Model(Frozen):
     resources: Resources = Resources()
 
     def on(self, treebank: str) -> ParserSettings:
-        changes = self.overrides.get(treebank)
-        return self.settings.changed(changes) if changes else self.settings
+        return self._overridden.get(treebank, self.settings)
+
+    @cached_property
+    def _overridden(self) -> dict[str, ParserSettings]:
+        return {name: self.settings.changed(changes) for name, changes in self.overrides.items()}
 
     @cached_property
     def trials(self) -> dict[str, dict[str, Any]]:

@@ -18,7 +18,7 @@ from pydantic import (
 from depspectrum.config.base import Fraction, Frozen, merge, nest, require_known, validate
 from depspectrum.config.sources import Source
 
-GOLD_TAGS = "gold UPOS tags"
+GOLD_TAGS, GOLD_LEMMAS = "gold UPOS tags", "gold lemmas in place of forms"
 
 
 class Words(Frozen):
@@ -38,6 +38,7 @@ class Transformer(Frozen):
     source: Source
     layers: PositiveInt | None = None  # keep only the first so many
     mix: PositiveInt = 4  # a learnt mix of the last so many
+    frozen: bool = False  # nothing in it is trained, so each sentence is encoded only once
     train_embeddings: bool = True
     dropout: Fraction = 0.1
     precision: Literal["fp32", "mixed", "bf16"] = "mixed"
@@ -53,14 +54,15 @@ class Inputs(Frozen):
     words: Words | None = None
     characters: Characters | None = None
     transformer: Transformer | None = None
-    tags: Literal["gold", "none"] = "none"
+    lemmas: bool = False  # in place of forms, for all three of the above
+    tags: Literal["gold", "none", "predicted"] = "none"
     tag_size: PositiveInt = 100
     dropout: Fraction = 0.33
 
     @model_validator(mode="after")
     def _require_something_to_read(self) -> Self:
         if not (self.words or self.characters or self.transformer or self.tags == "gold"):
-            raise ValueError("give at least one of words, characters, transformer and tags")
+            raise ValueError("give at least one of words, characters, transformer and gold tags")
         return self
 
     @property
@@ -73,7 +75,9 @@ class Inputs(Frozen):
             "words": self.words,
             "static vectors": has_vectors,
             "characters": self.characters,
+            GOLD_LEMMAS: self.lemmas,
             GOLD_TAGS: self.tags == "gold",
+            "UPOS tags that it predicts itself": self.tags == "predicted",
         }
         return [name for name, present in given.items() if present]
 
@@ -82,6 +86,13 @@ class BiLSTM(Frozen):
     layers: NonNegativeInt = 0
     hidden: PositiveInt = 400
     dropout: Fraction = 0.33
+
+
+class Tagger(BiLSTM):
+    layers: NonNegativeInt = 1
+    hidden: PositiveInt = 200
+    weight: PositiveFloat = 1  # of its loss, beside the parser's
+    shared: bool = False  # the parser reads this BiLSTM's output, in place of its input
 
 
 class Training(Frozen):
@@ -93,6 +104,7 @@ class Training(Frozen):
     eps: PositiveFloat = 1e-12
     weight_decay: NonNegativeFloat = 0
     clip: PositiveFloat = 5
+    average: Fraction = 0  # the decay of a moving average of the weights; 0 keeps none
     schedule: Literal["exponential", "linear"] = "exponential"
     warmup_steps: NonNegativeInt = 0
     decay: Annotated[float, Field(gt=0, le=1)] = 0.75
@@ -107,6 +119,13 @@ class GraphDecoder(Frozen):
     arc_size: PositiveInt = 500
     label_size: PositiveInt = 100
     dropout: Fraction = 0.33
+    scale: bool = False  # divide scores by the square root of their size
+    loss: Literal["heads", "trees"] = "heads"
+
+
+class SecondOrderDecoder(GraphDecoder):
+    sibling_size: PositiveInt = 100
+    loss: Literal["trees"] = "trees"
 
 
 class PointerDecoder(Frozen):
@@ -115,6 +134,7 @@ class PointerDecoder(Frozen):
     arc_size: PositiveInt = 512
     label_size: PositiveInt = 128
     dropout: Fraction = 0.33
+    scale: bool = False
     beam: PositiveInt = 10
     dev_beam: PositiveInt = 1  # for the evaluation after each epoch
 
@@ -122,6 +142,7 @@ class PointerDecoder(Frozen):
 class ParserSettings(Frozen):
     family: str
     inputs: Inputs
+    tagger: Tagger = Tagger()  # for `inputs.tags: predicted`
     encoder: BiLSTM = BiLSTM()
     decoder: Frozen
     training: Training = Training()
@@ -141,12 +162,17 @@ class GraphSettings(ParserSettings):
     decoder: GraphDecoder = GraphDecoder()
 
 
+class SecondOrderSettings(ParserSettings):
+    decoder: SecondOrderDecoder = SecondOrderDecoder()
+
+
 class PointerSettings(ParserSettings):
     decoder: PointerDecoder = PointerDecoder()
 
 
 FAMILIES: dict[str, type[ParserSettings]] = {
     "graph": GraphSettings,
+    "second_order": SecondOrderSettings,
     "stack_pointer": PointerSettings,
 }
 

@@ -9,7 +9,28 @@ from depspectrum.config.models import Size
 from depspectrum.errors import unknown
 
 Rule = Literal["supar", "ud", "strict"]
+Covariate = Literal[
+    "mattr",
+    "word_entropy",
+    "forms_per_lemma",
+    "pieces_per_word",
+    "vector_coverage",
+    "non_projectivity",
+]
+COVARIATES: dict[Covariate, str] = {
+    "mattr": "MATTR",
+    "word_entropy": "Word entropy",
+    "forms_per_lemma": "Forms a lemma",
+    "pieces_per_word": "Pieces a word",
+    "vector_coverage": "Vector coverage",
+    "non_projectivity": "Non-projectivity",
+}
 MAX_SEED = 2**32 - 1
+MIN_VOTERS = 3  # between two, every disagreement is a tie
+
+
+def ensemble_of(model: str) -> str:
+    return f"{model}_ensemble"
 
 
 class Comparison(Frozen):
@@ -23,26 +44,42 @@ class Study(Frozen):
     models: Distinct[str]
     sizes: Distinct[Size] = ("full",)
     seeds: Distinct[Annotated[int, Field(ge=0, le=MAX_SEED)]] = (1, 2, 3, 4, 5)
+    ensembles: tuple[str, ...] = ()  # the models whose seeds also vote
     comparisons: tuple[Comparison, ...] = ()  # by default, the first model against the rest
     scoring: Rule = "supar"
+    covariate: Covariate = "mattr"
+    series: dict[str, Distinct[str]] = {}  # noqa: RUF012 (pydantic copies defaults)
     beside_published: bool = False
     deviations: tuple[str, ...] = ()
 
     @model_validator(mode="after")
-    def _compare_own_models(self) -> Self:
+    def _name_own_models(self) -> Self:
+        named = {
+            "ensembles": (self.ensembles, self.models),
+            "comparisons": ([name for pair in self.pairs for name in pair], self.contenders),
+            "series": ([name for each in self.series.values() for name in each], self.models),
+        }
+        for key, (names, valid) in named.items():
+            for name in set(names) - set(valid):
+                raise ValueError(f"{key}: {unknown('model of this study', name, valid)}")
+        for name in self.contenders[len(self.models) :]:
+            if self.contenders.count(name) > 1:
+                raise ValueError(f"ensembles: {name!r} would be in the study twice")
+        if self.ensembles and len(self.seeds) < MIN_VOTERS:
+            raise ValueError(f"ensembles: a vote needs at least {MIN_VOTERS} seeds")
         for baseline, rival in self.pairs:
-            for name in {baseline, rival} - set(self.models):
-                raise ValueError(
-                    f"comparisons: {unknown('model of this study', name, self.models)}"
-                )
             if baseline == rival:
                 raise ValueError(f"comparisons: {baseline!r} cannot be its own rival")
         return self
 
     @property
+    def contenders(self) -> list[str]:
+        return [*self.models, *map(ensemble_of, self.ensembles)]
+
+    @property
     def pairs(self) -> list[tuple[str, str]]:
         """Each baseline with each of its rivals."""
         if not self.comparisons:
-            return [(self.models[0], rival) for rival in self.models[1:]]
+            return [(self.models[0], rival) for rival in self.contenders[1:]]
         pairs = [(each.baseline, rival) for each in self.comparisons for rival in each.rivals]
         return list(dict.fromkeys(pairs))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from depspectrum.config.parsers import Inputs
 from depspectrum.data.sentences import MAX_WORDS, Sentence, read_sentences
 from depspectrum.errors import InputError
 from depspectrum.records import CheckResult, Problem
@@ -66,31 +67,38 @@ def usable_sentences(
     return usable, result
 
 
-def check_parsable(sentences: Iterable[Sentence], source: object, need_tags: bool) -> None:
+def check_parsable(sentences: Iterable[Sentence], source: object, inputs: Inputs) -> None:
     """Refuse what a parser cannot take, before any of it is parsed."""
     words = untagged = 0
+    lacks_lemmas = inputs.lemmas
     for sentence in sentences:
         if len(sentence) > MAX_WORDS:
             raise InputError(f"{sentence.place}: {_too_long(sentence)}")
         words += len(sentence)
         untagged += sentence.tags.count(None)
-    if need_tags and 0 < words == untagged:
+        lacks_lemmas = lacks_lemmas and not any(sentence.lemmas)
+    if words and lacks_lemmas:
+        raise InputError(
+            f"{source} has no lemmas, and this model reads them. Fill in LEMMA, or train a model "
+            "without `inputs.lemmas`."
+        )
+    if inputs.tags == "gold" and 0 < words == untagged:
         raise InputError(
             f"{source} has no UPOS tags, and this model needs them. Tag the text, or train a model "
-            "that needs none: minilm_small, or any model with `--set inputs.tags=none`."
+            "that needs none: hybrid, minilm_small, or any with `--set inputs.tags=predicted`."
         )
-    if need_tags and untagged:
+    if inputs.tags == "gold" and untagged:
         log.warning(
             "%s: %d of %d words have no UPOS, and will parse badly", source, untagged, words
         )
 
 
-def check_parsable_file(path: Path, need_tags: bool) -> None:
+def check_parsable_file(path: Path, inputs: Inputs) -> None:
     if path.exists() and not path.is_file():
         raise InputError(
             f"{path} is not a plain file. Give one CoNLL-U file, not a pipe or folder."
         )
-    check_parsable(read_sentences(path), path, need_tags)
+    check_parsable(read_sentences(path), path, inputs)
 
 
 def conllu_files(paths: Iterable[Path]) -> list[Path]:

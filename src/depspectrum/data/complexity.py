@@ -1,9 +1,23 @@
-"""Measures of a treebank's morphological complexity."""
+"""Measures of how hard a treebank's words and trees are.
 
+Those of the vocabulary are means over windows of a fixed length. Taken over a whole treebank they
+would grow with its size, which is the very thing that a covariate must be told apart from.
+"""
+
+import math
 from collections import Counter
 from collections.abc import Sequence
+from statistics import fmean
+from typing import TypeVar
+
+from depspectrum.data.projectivity import non_projective
+from depspectrum.data.sentences import Sentence
+from depspectrum.data.vectors import word_key
 
 MATTR_WINDOW = 500
+WINDOW = 1000
+
+Item = TypeVar("Item")
 
 
 def mattr(words: Sequence[str], window: int = MATTR_WINDOW) -> float:
@@ -18,3 +32,37 @@ def mattr(words: Sequence[str], window: int = MATTR_WINDOW) -> float:
         counts[entering] += 1
         types += len(counts)
     return types / (len(words) - window + 1) / window
+
+
+def word_entropy(sentences: Sequence[Sentence]) -> float:
+    """Shannon's entropy of the lower-cased forms, in bits."""
+    words = [word_key(form) for sentence in sentences for form in sentence.forms]
+    return fmean(
+        sum(count * math.log2(len(window) / count) for count in Counter(window).values())
+        / len(window)
+        for window in _windows(words)
+    )
+
+
+def forms_per_lemma(sentences: Sequence[Sentence]) -> float:
+    """Not a number unless at least half of the words have a lemma."""
+    pairs = [
+        (word_key(lemma), word_key(form))
+        for sentence in sentences
+        for lemma, form in zip(sentence.lemmas, sentence.forms, strict=True)
+        if lemma
+    ]
+    if 2 * len(pairs) < sum(map(len, sentences)):
+        return math.nan
+    return fmean(len(set(window)) / len(dict(window)) for window in _windows(pairs))
+
+
+def non_projectivity(sentences: Sequence[Sentence]) -> float:
+    """As a percentage of arcs."""
+    arcs = sum(len(non_projective([head or 0 for head in s.heads])) for s in sentences)
+    return 100 * arcs / sum(map(len, sentences))
+
+
+def _windows(items: Sequence[Item]) -> list[Sequence[Item]]:
+    starts = range(0, max(1, len(items) - WINDOW + 1), WINDOW)
+    return [items[start : start + WINDOW] for start in starts]

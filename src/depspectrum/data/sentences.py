@@ -14,7 +14,7 @@ from typing import Self
 from depspectrum.errors import InputError
 from depspectrum.files import atomic
 
-ID, FORM, UPOS, HEAD, DEPREL, COLUMNS = 0, 1, 3, 6, 7, 10
+ID, FORM, LEMMA, UPOS, HEAD, DEPREL, COLUMNS = 0, 1, 2, 3, 6, 7, 10
 MAX_WORDS = 1000
 
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
@@ -45,6 +45,11 @@ class Sentence:
         return "\n".join(self.lines) + "\n\n"
 
     @property
+    def lemmas(self) -> tuple[str | None, ...]:
+        cells = (self.lines[index].split("\t")[LEMMA] for index in self.word_lines)
+        return tuple(_annotation(cell.strip(" ")) for cell in cells)
+
+    @property
     def sent_id(self) -> str | None:
         return next((found[1] for line in self.lines if (found := _SENT_ID.match(line))), None)
 
@@ -53,13 +58,26 @@ class Sentence:
         name = f" (sent_id {self.sent_id})" if self.sent_id else ""
         return f"{self.file}:{self.first_line}{name}"
 
+    def lemmatised(self) -> Self:
+        """With lemmas as its `forms`, where it has them. Its lines stay as they are."""
+        pairs = zip(self.lemmas, self.forms, strict=True)
+        return replace(self, forms=tuple(lemma or form for lemma, form in pairs))
+
     def with_tree(self, heads: Sequence[int], labels: Sequence[str]) -> Self:
+        lines = self._with_cells({HEAD: heads, DEPREL: labels})
+        return replace(self, heads=tuple(heads), labels=tuple(labels), lines=lines)
+
+    def with_tags(self, tags: Sequence[str | None]) -> Self:
+        return replace(self, tags=tuple(tags), lines=self._with_cells({UPOS: tags}))
+
+    def _with_cells(self, columns: dict[int, Sequence[object]]) -> tuple[str, ...]:
         lines = list(self.lines)
-        for index, head, label in zip(self.word_lines, heads, labels, strict=True):
+        for index, *values in zip(self.word_lines, *columns.values(), strict=True):
             cells = lines[index].split("\t")
-            cells[HEAD], cells[DEPREL] = str(head), label
+            for column, value in zip(columns, values, strict=True):
+                cells[column] = "_" if value is None else str(value)
             lines[index] = "\t".join(cells)
-        return replace(self, heads=tuple(heads), labels=tuple(labels), lines=tuple(lines))
+        return tuple(lines)
 
 
 def composed(text: str) -> str:

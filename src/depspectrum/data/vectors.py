@@ -52,16 +52,20 @@ class WordVectors:
 
 
 def trim_vectors(settings: Vectors, sentences: Iterable[Sentence]) -> tuple[WordVectors, Coverage]:
-    """The file's first rows and the sentences' words. Of keys that differ by case, the first."""
+    """The file's first rows and the sentences' forms and lemmas. Of a key's cases, the first."""
     path = _vector_file(settings)
-    counts = Counter(word_key(form) for sentence in sentences for form in sentence.forms)
+    counts: Counter[str] = Counter()
+    wanted: set[str] = set()
+    for sentence in sentences:
+        counts.update(map(word_key, sentence.forms))
+        wanted.update(map(word_key, (*sentence.forms, *sentence.lemmatised().forms)))
     rows = _text_rows(path) if settings.format == "text" else _gensim_rows(path, settings)
     kept: dict[str, NDArray[np.float32]] = {}
     read = malformed = 0
     for read, row in enumerate(rows, start=1):
         if row is None:
             malformed += 1
-        elif (key := word_key(row[0])) not in kept and (read <= FREQUENT_ROWS or key in counts):
+        elif (key := word_key(row[0])) not in kept and (read <= FREQUENT_ROWS or key in wanted):
             if (vector := _numbers(row[1])) is None:
                 malformed += 1
             else:

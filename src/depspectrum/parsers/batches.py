@@ -51,19 +51,22 @@ class Batch:
     labels: Tensor
     spellings: Tensor  # [distinct forms, characters]
     spelling_ids: Tensor  # [batch, length], into `spellings`
-    pieces: PieceBatch | None
 
 
 class Featuriser:
-    def __init__(self, vocabulary: Vocabulary, splitter: PieceSplitter | None) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, splitter: PieceSplitter | None, lemmas: bool
+    ) -> None:
         self.words = Index([*vocabulary.words, *vocabulary.vector_words])
         self.tags = Index(vocabulary.tags)
         self.characters = Index(vocabulary.characters)
         self.labels: dict[str | None, int] = {name: i for i, name in enumerate(vocabulary.labels)}
-        self.splitter = splitter
+        self.splitter, self.lemmas = splitter, lemmas
 
     def __call__(self, sentence: Sentence, with_tree: bool = False) -> Example:
-        forms = [composed(form) for form in sentence.forms]
+        forms = [
+            composed(form) for form in (sentence.lemmatised() if self.lemmas else sentence).forms
+        ]
         spell = self.characters.__getitem__
         blank = [0] * len(forms)
         return Example(
@@ -85,7 +88,6 @@ def collate(examples: Sequence[Example], device: torch.device) -> Batch:
         [spellings.setdefault(s, len(spellings)) for s in e.spellings] for e in examples
     ]
     words = padded([example.words for example in examples], device)
-    pieces = [example.pieces for example in examples if example.pieces]
     return Batch(
         examples=examples,
         lengths=[len(example.words) for example in examples],
@@ -97,7 +99,6 @@ def collate(examples: Sequence[Example], device: torch.device) -> Batch:
         labels=padded([example.labels for example in examples], device),
         spellings=padded(list(spellings), device),
         spelling_ids=padded(spelling_ids, device),
-        pieces=_collate_pieces(pieces, device) if pieces else None,
     )
 
 
@@ -119,7 +120,7 @@ def within_budget(examples: Sequence[Example], tokens: int) -> Iterator[slice]:
         yield slice(start, len(examples))
 
 
-def _collate_pieces(sentences: Sequence[Pieces], device: torch.device) -> PieceBatch:
+def collate_pieces(sentences: Sequence[Pieces], device: torch.device) -> PieceBatch:
     ids = padded([window for s in sentences for window in s.windows], device, fill=-1)
     first_windows = accumulate((len(s.windows) for s in sentences), initial=0)
     places = [

@@ -35,7 +35,7 @@ class PairedBiaffine(Biaffine):
         """[words, size] twice, to [words, labels]."""
         x, y = (nn.functional.pad(each, (0, 1), value=1) for each in (dependents, heads))
         halves = linear(y, self.weight.flatten(0, 1)).unflatten(1, (self.n_out, -1))
-        return torch.bmm(halves, x[:, :, None]).squeeze(2)
+        return torch.bmm(halves, x[:, :, None]).squeeze(2) / self.n_in**self.scale
 
 
 def at(states: Tensor, positions: Tensor) -> Tensor:

@@ -1,5 +1,7 @@
 """The one encoder: whichever inputs a model is given, side by side, under zero or more BiLSTMs."""
 
+from typing import NamedTuple
+
 import torch
 from supar.modules import IndependentDropout, SharedDropout
 from torch import Tensor, nn
@@ -8,8 +10,14 @@ from depspectrum.config.parsers import ParserSettings
 from depspectrum.parsers.batches import Batch
 from depspectrum.parsers.embeddings import SpellingEmbedding, WordEmbedding, silence_unknown
 from depspectrum.parsers.lstm import LSTM
+from depspectrum.parsers.tagger import Tagger
 from depspectrum.parsers.transformer import TransformerEmbedding
 from depspectrum.parsers.vocabulary import RESERVED, Vocabulary
+
+
+class Encoded(NamedTuple):
+    states: Tensor  # [batch, length, size]
+    tag_scores: Tensor | None  # [batch, length, tags]
 
 
 class Encoder(nn.Module):
@@ -27,11 +35,17 @@ class Encoder(nn.Module):
             SpellingEmbedding(inputs.characters, vocabulary) if inputs.characters else None
         )
         self.size = sum(part.size for part in (transformer, self.words, self.spellings) if part)
-        self.tags = None
+        self.tags = self.tagger = None
         if inputs.tags == "gold":
             self.tags = nn.Embedding(RESERVED + len(vocabulary.tags), inputs.tag_size)
             silence_unknown(self.tags)
             self.size += inputs.tag_size
+        elif inputs.tags == "predicted":
+            self.tagger = Tagger(settings.tagger, self.size, len(vocabulary.tags), inputs.tag_size)
+            self.size = inputs.tag_size + (
+                self.tagger.size if settings.tagger.shared else self.size
+            )
+        self.shares_tagger = settings.tagger.shared
         self.input_dropout = IndependentDropout(inputs.dropout)
         self.lstm = None
         if lstm.layers:
@@ -39,8 +53,16 @@ class Encoder(nn.Module):
             self.size = 2 * lstm.hidden
         self.output_dropout = SharedDropout(lstm.dropout)
 
-    def forward(self, batch: Batch) -> Tensor:
-        """[batch, length, size]"""
+    def forward(self, batch: Batch) -> Encoded:
+        states, tag_scores = self._inputs(batch), None
+        if self.tagger:
+            tag_scores, tags, tagger_states = self.tagger(states, batch)
+            states = torch.cat([tagger_states if self.shares_tagger else states, tags], dim=-1)
+        if self.lstm:
+            states = self.output_dropout(self.lstm(states, batch.lengths))
+        return Encoded(states, tag_scores)
+
+    def _inputs(self, batch: Batch) -> Tensor:
         # As in SuPar, dropout hides a word's embedding, or its tag and spelling together.
         features = [self.tags(batch.tags)] if self.tags else []
         features += [self.spellings(batch)] if self.spellings else []
@@ -48,5 +70,4 @@ class Encoder(nn.Module):
         groups += [torch.cat(features, dim=-1)] if features else []
         parts = [self.transformer(batch)] if self.transformer else []
         parts += self.input_dropout(*groups) if groups else []
-        states = torch.cat(parts, dim=-1)
-        return self.output_dropout(self.lstm(states, batch.lengths)) if self.lstm else states
+        return torch.cat(parts, dim=-1)

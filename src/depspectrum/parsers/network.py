@@ -7,21 +7,28 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from depspectrum.config.parsers import GraphSettings, ParserSettings, PointerSettings
+from depspectrum.config.parsers import (
+    GraphSettings,
+    ParserSettings,
+    PointerSettings,
+    SecondOrderSettings,
+)
 from depspectrum.data.checks import is_root_label
 from depspectrum.data.downloads import encoder_folder
 from depspectrum.data.sentences import Sentence, composed
 from depspectrum.data.vectors import WordVectors
-from depspectrum.parsers.batches import Example, Featuriser, collate, within_budget
+from depspectrum.parsers.batches import Batch, Example, Featuriser, collate, within_budget
 from depspectrum.parsers.decoder import Decoder
 from depspectrum.parsers.encoder import Encoder
 from depspectrum.parsers.graph import Graph
+from depspectrum.parsers.second_order import SecondOrder
 from depspectrum.parsers.stack_pointer import StackPointer
 from depspectrum.parsers.transformer import TransformerEmbedding
 from depspectrum.parsers.vocabulary import Vocabulary, word_counts
 
 DECODERS: dict[type[ParserSettings], Callable[[Any, int, int], Decoder]] = {
     GraphSettings: Graph,
+    SecondOrderSettings: SecondOrder,
     PointerSettings: StackPointer,
 }
 PARSE_BATCH_TOKENS = 2000
@@ -39,7 +46,8 @@ class Network(nn.Module):
         transformer = None
         if settings.inputs.transformer and transformer_folder:
             transformer = TransformerEmbedding(settings.inputs.transformer, transformer_folder)
-        self.featurise = Featuriser(vocabulary, transformer.splitter if transformer else None)
+        splitter = transformer.splitter if transformer else None
+        self.featurise = Featuriser(vocabulary, splitter, settings.inputs.lemmas)
         self.encoder = Encoder(settings, vocabulary, transformer)
         self.decoder = DECODERS[type(settings)](
             settings.decoder, self.encoder.size, len(vocabulary.labels)
@@ -52,6 +60,8 @@ class Network(nn.Module):
         cls, settings: ParserSettings, train: Sequence[Sentence], vectors: WordVectors | None
     ) -> Self:
         pretrained = settings.inputs.transformer
+        if settings.inputs.lemmas:
+            train = [sentence.lemmatised() for sentence in train]
         vocabulary = Vocabulary.collect(train, settings.inputs, vectors)
         network = cls(
             settings, vocabulary, encoder_folder(pretrained.source) if pretrained else None
@@ -70,7 +80,9 @@ class Network(nn.Module):
 
     def loss(self, examples: Sequence[Example]) -> Tensor:
         batch = collate(examples, self.device)
-        return self.decoder.loss(self.encoder(batch), batch)
+        states, tag_scores = self.encoder(batch)
+        loss = self.decoder.loss(states, batch)
+        return loss + self.encoder.tagger.loss(tag_scores, batch) if self.encoder.tagger else loss
 
     @torch.no_grad()
     def annotate(
@@ -88,12 +100,27 @@ class Network(nn.Module):
         parsed = list(sentences)
         for part in within_budget([examples[index] for index in order], batch_tokens):
             batch = collate([examples[index] for index in order[part]], self.device)
-            heads, scores = self.decoder.decode(self.encoder(batch), batch, quick)
-            mismatched = (heads == 0)[:, None] != self.root_labels
-            labels = scores.nan_to_num().masked_fill(mismatched, -torch.inf).argmax(1)
-            counts = [length - 1 for length in batch.lengths]
-            trees = zip(heads.cpu().split(counts), labels.cpu().split(counts), strict=True)
-            for index, (tree, numbers) in zip(order[part], trees, strict=True):
-                names = [self.vocabulary.labels[number] for number in numbers.tolist()]
-                parsed[index] = sentences[index].with_tree(tree.tolist(), names)
+            annotated = self._annotated([sentences[index] for index in order[part]], batch, quick)
+            for index, sentence in zip(order[part], annotated, strict=True):
+                parsed[index] = sentence
         return parsed
+
+    def _annotated(self, sentences: list[Sentence], batch: Batch, quick: bool) -> list[Sentence]:
+        def by_sentence(numbers: Tensor) -> list[list[int]]:
+            return [part.tolist() for part in numbers.cpu().split([len(s) for s in sentences])]
+
+        states, tag_scores = self.encoder(batch)
+        if tag_scores is not None:
+            tags = by_sentence(tag_scores.argmax(2)[batch.word_mask])
+            sentences = [
+                sentence.with_tags([self.vocabulary.tags[number] for number in numbers])
+                for sentence, numbers in zip(sentences, tags, strict=True)
+            ]
+        heads, scores = self.decoder.decode(states, batch, quick)
+        mismatched = (heads == 0)[:, None] != self.root_labels
+        labels = scores.nan_to_num().masked_fill(mismatched, -torch.inf).argmax(1)
+        trees = zip(sentences, by_sentence(heads), by_sentence(labels), strict=True)
+        return [
+            sentence.with_tree(tree, [self.vocabulary.labels[number] for number in numbers])
+            for sentence, tree, numbers in trees
+        ]

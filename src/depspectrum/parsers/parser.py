@@ -24,7 +24,7 @@ Words = str | Sequence[str]
 class Parser:
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._needs_tags = network.settings.inputs.tags == "gold"
+        self._inputs = network.settings.inputs
 
     def parse(
         self,
@@ -36,20 +36,21 @@ class Parser:
         A sentence given as one string is split at spaces.
         """
         if isinstance(sentences, str | PathLike):
-            check_parsable_file(Path(sentences), self._needs_tags)
+            check_parsable_file(Path(sentences), self._inputs)
             return [sentence for sentence in self._stream(Path(sentences)) if len(sentence)]
         given = _from_lists(list(sentences), None if tags is None else list(tags))
-        check_parsable(given, "the input", self._needs_tags)
+        check_parsable(given, "the input", self._inputs)
         return list(annotate_in_chunks(self._network, given))
 
     def parse_file(self, source: str | PathLike[str], out: str | PathLike[str]) -> None:
-        """Stream a CoNLL-U file of any size into `out`, changing only HEAD and DEPREL."""
-        check_parsable_file(Path(source), self._needs_tags)
+        """Stream a CoNLL-U file of any size into `out`, changing only the predicted cells."""
+        check_parsable_file(Path(source), self._inputs)
         if Path(out).exists() and Path(out).samefile(source):
             for sentence in read_blocks(Path(source)):
-                if any(head is not None for head in sentence.heads):
+                tags = sentence.tags if self._inputs.tags == "predicted" else ()
+                if any(cell is not None for cell in (*sentence.heads, *sentence.labels, *tags)):
                     raise InputError(
-                        f"{sentence.place} has heads that would be lost. Write elsewhere."
+                        f"{sentence.place} has annotation that would be lost. Write elsewhere."
                     )
         write_sentences(Path(out), self._stream(Path(source)))
 

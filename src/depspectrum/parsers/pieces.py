@@ -1,16 +1,22 @@
 """Words as subword pieces, in windows that fit a transformer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
+from pathlib import Path
 from typing import Any
+
+from depspectrum.data.sentences import Sentence, composed
+from depspectrum.errors import InputError
+from depspectrum.records import PieceCount
 
 MAX_PIECES_A_WORD = 20
 
 
 @dataclass(frozen=True, slots=True)
 class Pieces:
+    words: tuple[str, ...]
     windows: list[list[int]]  # each between the opening and the closing piece
     places: list[tuple[int, int]]  # the window and position to read for the root and each piece
     counts: list[int]  # how many places the root and each word have
@@ -39,6 +45,7 @@ class PieceSplitter:
                 window += 1
             places.append((window, 1 + piece - starts[window]))
         return Pieces(
+            words=tuple(words),
             windows=[[self.opening, *pieces[s : s + self.room], self.closing] for s in starts],
             places=places,
             counts=[1, *map(len, by_word)],
@@ -52,6 +59,23 @@ class PieceSplitter:
             split_special_tokens=True,
         )
         return tuple(pieces[:MAX_PIECES_A_WORD]) or (self.unknown,)
+
+
+def load_tokenizer(folder: Path) -> Any:
+    if not (folder / "config.json").is_file():
+        raise InputError(f"{folder} is not an encoder's folder: it has no config.json")
+    from transformers import AutoTokenizer
+
+    try:
+        return AutoTokenizer.from_pretrained(folder)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{folder} could not be loaded as an encoder: {error}") from None
+
+
+def count_pieces(sentences: Iterable[Sentence], encoder: Path) -> PieceCount:
+    splitter = PieceSplitter(load_tokenizer(encoder), positions=0)
+    counts = [len(splitter.of_word(composed(form))) for s in sentences for form in s.forms]
+    return PieceCount(words=len(counts), pieces=sum(counts))
 
 
 def window_starts(pieces: int, room: int) -> list[int]:

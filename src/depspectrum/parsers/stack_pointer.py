@@ -73,8 +73,8 @@ class StackPointer(Decoder):
         self.arc_child = perceptron(size, settings.arc_size)
         self.label_parent = perceptron(settings.hidden, settings.label_size)
         self.label_child = perceptron(size, settings.label_size)
-        self.arcs = Biaffine(settings.arc_size, bias_y=False)
-        self.labels = PairedBiaffine(settings.label_size, labels)
+        self.arcs = Biaffine(settings.arc_size, scale=0.5 * settings.scale, bias_y=False)
+        self.labels = PairedBiaffine(settings.label_size, labels, scale=0.5 * settings.scale)
 
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
         steps = [inside_out_steps(example.heads) for example in batch.examples]
@@ -180,7 +180,8 @@ class StackPointer(Decoder):
 
     def _keys(self, states: Tensor) -> Tensor:
         """The words' half of the biaffine product, which serves every step."""
-        return nn.functional.linear(self.arc_child(states), self.arcs.weight[0])
+        weight = self.arcs.weight[0] / self.arcs.n_in**self.arcs.scale
+        return nn.functional.linear(self.arc_child(states), weight)
 
     def _label_scores(
         self, states: Tensor, outputs: Tensor, pushes: Tensor, batch: Batch

@@ -1,8 +1,8 @@
 """A pretrained transformer as a source of word representations."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 from supar.modules import ScalarMix
@@ -10,8 +10,10 @@ from torch import Tensor, nn
 
 from depspectrum.config.parsers import Transformer
 from depspectrum.errors import InputError
-from depspectrum.parsers.batches import Batch
-from depspectrum.parsers.pieces import PieceSplitter
+from depspectrum.parsers.batches import Batch, Example, collate_pieces, within_budget
+from depspectrum.parsers.pieces import Pieces, PieceSplitter, load_tokenizer
+
+REMEMBER_BATCH_TOKENS = 2000
 
 
 class TransformerEmbedding(nn.Module):
@@ -20,7 +22,8 @@ class TransformerEmbedding(nn.Module):
     def __init__(self, settings: Transformer, folder: Path) -> None:
         super().__init__()
         self.settings = settings
-        self.pretrained, self.tokenizer = _load(folder, settings.layers)
+        self.tokenizer = load_tokenizer(folder)
+        self.pretrained = _load(folder, settings.layers)
         config = self.pretrained.config
         self.size: int = config.hidden_size
         self.padding: int = config.pad_token_id or 0
@@ -29,12 +32,38 @@ class TransformerEmbedding(nn.Module):
         self.splitter = PieceSplitter(self.tokenizer, positions)
         self.mix = ScalarMix(min(settings.mix, config.num_hidden_layers))
         self.dropout = nn.Dropout(settings.dropout)
-        self.pretrained.get_input_embeddings().requires_grad_(False)
+        untrained = self.pretrained if settings.frozen else self.pretrained.get_input_embeddings()
+        untrained.requires_grad_(False)
+        self.remembered: dict[tuple[str, ...], Tensor] = {}
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.pretrained.train(mode and not self.settings.frozen)
+        return self
 
     def forward(self, batch: Batch) -> Tensor:
-        pieces = batch.pieces
-        assert pieces is not None
-        device = pieces.ids.device
+        sentences = _pieces_of(batch.examples)
+        if all(sentence.words in self.remembered for sentence in sentences):
+            layers = torch.cat([self.remembered[sentence.words] for sentence in sentences])
+        else:
+            layers = self._layers(sentences)
+        words = self.mix(layers.to(batch.mask.device).unbind(1))
+        states = words.new_zeros(*batch.mask.shape, self.size)
+        return self.dropout(states.index_put((batch.mask,), words))
+
+    def remember(self, examples: Iterable[Example]) -> None:
+        """Encode now the sentences that every epoch will ask for."""
+        self.eval()
+        ordered = sorted(examples, key=lambda example: example.tokens)
+        for part in within_budget(ordered, REMEMBER_BATCH_TOKENS):
+            sentences = _pieces_of(ordered[part])
+            layers = self._layers(sentences).cpu().split([len(s.counts) for s in sentences])
+            self.remembered |= zip((s.words for s in sentences), layers, strict=True)
+
+    def _layers(self, sentences: Sequence[Pieces]) -> Tensor:
+        """[positions, mixed layers, size]"""
+        device = self.mix.weights.device
+        pieces = collate_pieces(sentences, device)
         half = half_precision(self.settings, device)
         with torch.autocast(device.type, dtype=half, enabled=half is not None):
             layers = self.pretrained(
@@ -42,13 +71,12 @@ class TransformerEmbedding(nn.Module):
                 attention_mask=pieces.mask.long(),
                 output_hidden_states=True,
             ).hidden_states
-        mixed = self.mix([layer.float() for layer in layers[-self.mix.n_layers :]]).flatten(0, 1)
+        mixed = torch.cat(layers[-self.mix.n_layers :], dim=2).float().flatten(0, 1)
         words = nn.functional.embedding_bag(pieces.places, mixed, pieces.offsets, mode="mean")
-        states = words.new_zeros(*batch.mask.shape, self.size)
-        return self.dropout(states.index_put((batch.mask,), words))
+        return words.unflatten(1, (-1, self.size))
 
     def train_rows(self, pieces: Iterable[int]) -> None:
-        if self.settings.train_embeddings:
+        if self.settings.train_embeddings and not self.settings.frozen:
             table = self.pretrained.get_input_embeddings()
             self.pretrained.set_input_embeddings(RowsInUse(table, sorted(set(pieces))))
 
@@ -99,10 +127,12 @@ def half_precision(settings: Transformer, device: torch.device) -> torch.dtype |
     return torch.bfloat16 if settings.precision == "bf16" else None
 
 
-def _load(folder: Path, layers: int | None) -> tuple[Any, Any]:
-    if not (folder / "config.json").is_file():
-        raise InputError(f"{folder} is not an encoder's folder: it has no config.json")
-    from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
+def _pieces_of(examples: Sequence[Example]) -> list[Pieces]:
+    return [example.pieces for example in examples if example.pieces]
+
+
+def _load(folder: Path, layers: int | None) -> Any:
+    from transformers import AutoConfig, AutoModel, logging
 
     # It would list the layers and the pooler that are left out on purpose.
     logging.set_verbosity_error()
@@ -115,11 +145,10 @@ def _load(folder: Path, layers: int | None) -> tuple[Any, Any]:
         model, found = AutoModel.from_pretrained(
             folder, config=config, dtype=torch.float32, output_loading_info=True
         )
-        tokenizer = AutoTokenizer.from_pretrained(folder)
     except (OSError, ValueError) as error:
         raise InputError(f"{folder} could not be loaded as an encoder: {error}") from None
     if missing := sorted(key for key in found["missing_keys"] if "pooler" not in key):
         raise InputError(f"{folder} has no weights for {missing[0]}. Fetch the encoder again.")
     if getattr(model, "pooler", None) is not None:
         model.pooler = None
-    return model, tokenizer
+    return model

@@ -27,7 +27,7 @@ def best_trees(scores: NDArray[np.float32], lengths: list[int]) -> Heads:
     return heads
 
 
-def best_tree(scores: NDArray[np.float32]) -> Heads:
+def best_tree(scores: NDArray[np.floating]) -> Heads:
     """Chu-Liu/Edmonds in quadratic time, for scores [dependent, head].
 
     The words choose heads among themselves and merge their cycles until one group is left. Only

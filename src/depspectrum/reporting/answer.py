@@ -1,4 +1,4 @@
-"""The answer in plain words. Every claim is computed from the findings, and is about LAS."""
+"""The answer in plain words. Every claim is computed, and is about LAS unless it says otherwise."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,11 +6,11 @@ from itertools import groupby
 
 from depspectrum.analysis.crossover import Contrast, Crossover
 from depspectrum.analysis.curves import Curve
-from depspectrum.analysis.findings import Leader
+from depspectrum.analysis.differences import Difference, Leader, mean_over_languages
 from depspectrum.analysis.trends import Trend
-from depspectrum.config.parsers import GOLD_TAGS
+from depspectrum.config.parsers import GOLD_LEMMAS, GOLD_TAGS
 from depspectrum.reporting.subject import Subject
-from depspectrum.reporting.wording import listed, number, plural
+from depspectrum.reporting.wording import interval, listed, number, plural
 
 
 @dataclass(frozen=True)
@@ -24,15 +24,68 @@ class Answer:
 
 
 def answer(subject: Subject) -> Answer:
-    findings = subject.findings
-    curves = [curve for curve in findings.curves if curve.contrast.metric == "las"]
-    trends = [trend for trend in findings.trends if trend.contrast.metric == "las"]
-    comparisons = [_curve(subject, curve) for curve in curves]
-    comparisons += [_trend(subject, t) for t in trends if t.line is not None or not curves]
+    comparisons = [
+        f"In tagging: {said}" if metric == "upos" else said
+        for metric in ("las", "upos")
+        if metric in subject.findings.evidence.metrics
+        for pair in subject.findings.pairs_with(metric)
+        for said in _comparison(subject, Contrast(*pair, metric))
+    ]
     headline = _headline(subject)
     if subject.published:
         headline = f"In the published scores, {headline}"
     return Answer(headline, comparisons, _inputs(subject))
+
+
+def _comparison(subject: Subject, contrast: Contrast) -> list[str]:
+    findings = subject.findings
+    differences = findings.differences_in(contrast)
+    if not differences:
+        baseline, rival = map(subject.model, contrast[:2])
+        return [f"{rival} cannot be compared with {baseline}: no treebank has a score for both."]
+    if len(differences) == 1:
+        return [_difference(subject, differences[0])]
+    said = [_curve(subject, curve) for curve in findings.curves if curve.contrast == contrast]
+    trends = [trend for trend in findings.trends if trend.contrast == contrast]
+    if said:
+        return said + [_trend(subject, trend) for trend in trends if trend.line is not None]
+    return [" ".join([_tally(subject, differences), *(_trend(subject, t) for t in trends)])]
+
+
+def _difference(subject: Subject, difference: Difference) -> str:
+    baseline, rival = map(subject.model, difference.contrast[:2])
+    lead, unit = difference.lead, difference.contrast.metric.upper()
+    if lead.margin is None:
+        return f"{rival} {_by(-lead.value, baseline, unit)}, and one seed gives no interval."
+    ends = interval(abs(lead.value) - lead.margin, abs(lead.value) + lead.margin, 1)
+    gap = f"{_by(-lead.value, baseline, unit)} (95% interval {ends})"
+    return f"{rival} {gap}{'' if difference.detectable else ', which is no detectable difference'}."
+
+
+def _tally(subject: Subject, differences: list[Difference]) -> str:
+    contrast = differences[0].contrast
+    baseline, rival = map(subject.model, contrast[:2])
+    if any(each.p_holm is None for each in differences):
+        wins = sum(each.lead.value < 0 for each in differences)
+        treebanks = plural(len(differences), "treebank")
+        return f"{rival} makes fewer errors than {baseline} on {wins} of {treebanks}."
+    counts = Counter(each.ahead if each.detectable else None for each in differences)
+    verdicts = {
+        contrast.rival: "is ahead on {}",
+        contrast.baseline: "is behind on {}",
+        None: "shows no detectable difference on {}",
+    }
+    parts = listed(said.format(counts[who]) for who, said in verdicts.items() if counts[who])
+    said = f"Against {baseline}, {rival} {parts} of {plural(len(differences), 'treebank')}."
+    if mean := mean_over_languages(differences, subject.findings.evidence.treebanks["language"]):
+        margin, unit = number(mean.margin, 1), contrast.metric.upper()
+        said += f" On average it {_by(-mean.value, None, unit)} (95% interval ± {margin})."
+    return said
+
+
+def _by(lead: float, other: str | None, unit: str) -> str:
+    verb = "leads" if lead > 0 else "trails"
+    return " ".join(filter(None, (verb, other, "by", number(abs(lead), 1), unit)))
 
 
 def _headline(subject: Subject) -> str:
@@ -83,15 +136,15 @@ def _curve(subject: Subject, curve: Curve) -> str:
     if curve.margin is not None and len(curve.undecided) == len(curve.sizes):
         return f"{where}{rival} and {baseline} show no detectable difference {span}."
     if curve.crossover.size is not None:
-        interval = _interval(curve.crossover, curve.observed)
+        doubt = _interval(curve.crossover, curve.observed)
         if curve.margin is None:
-            interval = "one seed gives no interval"
-        return f"{where}{_overtakes(subject, curve.contrast, curve.crossover)} ({interval})."
+            doubt = "one seed gives no interval"
+        return f"{where}{_overtakes(subject, curve.contrast, curve.crossover)} ({doubt})."
     first, last = (number(abs(curve.lead[end]), 1) for end in (0, -1))
+    unit = curve.contrast.metric.upper()
     relation = "trails" if curve.lead.mean() > 0 else "leads" if curve.lead.any() else "ties with"
-    said = (
-        f"{where}{rival} {relation} {baseline} {span}, by {first} LAS at first and {last} at last"
-    )
+    gaps = f"by {first} {unit} at first and {last} at last"
+    said = f"{where}{rival} {relation} {baseline} {span}, {gaps}"
     if curve.margin is not None and len(unsure := curve.undecided):
         return (
             f"{said}. They do not cross in this range, but between {number(unsure[0])} and "
@@ -101,28 +154,21 @@ def _curve(subject: Subject, curve: Curve) -> str:
 
 
 def _trend(subject: Subject, trend: Trend) -> str:
-    baseline, rival = map(subject.model, trend.contrast[:2])
-    rates, crossover = trend.points["rer"], trend.crossover
-    if rates.empty:
-        return f"{rival} cannot be compared with {baseline}: no treebank gives a rate for the two."
+    crossover = trend.crossover
     if crossover.low is not None and crossover.high is not None and not trend.extrapolates:
         said = _overtakes(subject, trend.contrast, crossover)
         return f"Across {trend.languages} languages, {said} ({_interval(crossover, [])})."
-    unit = "treebank" if trend.points["treebank"].is_unique else "training set"
-    tally = (
-        f"{rival} makes fewer errors than {baseline} on {(rates < 0).sum()} of "
-        f"{plural(len(rates), unit)}."
-    )
     if crossover.size is None:
         cause = next(note for note in trend.notes if note.startswith(("not est", "no cross")))
-        return f"{tally} No crossover can be given, since {cause.partition(': ')[2]}."
+        return f"No crossover can be given, since {cause.partition(': ')[2]}."
     if trend.extrapolates:
         doubt = "which is outside the sizes observed"
     elif trend.covariance is None:
         doubt = "and no interval can be given"
     else:
         doubt = "but the 95% interval is unbounded"
-    return f"{tally} The fitted line reaches zero at {number(crossover.size)} sentences, {doubt}."
+    zero = f"reaches zero at {number(crossover.size)} sentences"
+    return f"Across languages, the line for {subject.rival(trend.contrast)} {zero}, {doubt}."
 
 
 def _overtakes(subject: Subject, contrast: Contrast, crossover: Crossover) -> str:
@@ -139,13 +185,20 @@ def _interval(crossover: Crossover, observed: list[int]) -> str:
 def _inputs(subject: Subject) -> str:
     if not subject.given:
         return "The table does not say what each model was given, so check that before comparing."
-    tagged = [subject.model(model) for model, given in subject.given.items() if GOLD_TAGS in given]
-    others = [
-        subject.model(model) for model, given in subject.given.items() if GOLD_TAGS not in given
-    ]
-    if tagged and others:
-        return (
-            f"The comparison is unequal: {listed(tagged)} read {GOLD_TAGS}, which untagged text "
-            f"does not have, and {listed(others)} did not."
-        )
-    return f"{'Every' if tagged else 'No'} model read {GOLD_TAGS}."
+    lemmas = [_readers(subject, GOLD_LEMMAS)] if subject.readers_of(GOLD_LEMMAS) else []
+    return " ".join([_readers(subject, GOLD_TAGS), *lemmas])
+
+
+def _readers(subject: Subject, annotation: str) -> str:
+    readers = subject.readers_of(annotation)
+    others = [model for model in subject.given if model not in readers]
+    if not (readers and others):
+        return f"{'Every' if readers else 'No'} model read {annotation}."
+    unequal = [(a in readers) != (b in readers) for a, b in subject.findings.pairs]
+    opening = "Each comparison is between equals, but"
+    if any(unequal):
+        opening = f"{'The comparison is' if all(unequal) else 'Some comparisons are'} unequal:"
+    return (
+        f"{opening} {listed(map(subject.model, readers))} read {annotation}, which plain text does "
+        f"not have, and {listed(map(subject.model, others))} did not."
+    )

@@ -52,7 +52,10 @@ class Figure:
 
 
 def look(subject: Subject, model: str) -> dict[str, Any]:
-    index = subject.models.index(model)
+    return nth_look(subject.models.index(model))
+
+
+def nth_look(index: int) -> dict[str, Any]:
     return {
         "color": _COLOURS[index % len(_COLOURS)],
         "marker": _MARKERS[index % len(_MARKERS)],
@@ -83,11 +86,12 @@ def label(axes: Axes, title: str, x: str, y: str) -> None:
 
 
 def legend(drawing: figure.Figure, entries: Sequence[tuple[str, dict[str, Any]]]) -> None:
+    longest = 10 + max(len(name) for name, _ in entries)  # in characters, with its line
     drawing.legend(
         [Line2D([], [], **style) for _, style in entries],
         [name for name, _ in entries],
         loc="outside lower center",
-        ncols=min(len(entries), 4),
+        ncols=int(np.clip(15 * drawing.get_figwidth() // longest, 1, 4)),
         frameon=False,
         handlelength=3,
     )

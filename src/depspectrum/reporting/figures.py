@@ -7,9 +7,13 @@ import pandas as pd
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
+from depspectrum.analysis.covariates import residuals_on_size
 from depspectrum.analysis.crossover import Crossover
 from depspectrum.analysis.curves import Curve
-from depspectrum.analysis.trends import Trend, residuals_on_size
+from depspectrum.analysis.evidence import CELL
+from depspectrum.analysis.trends import Trend
+from depspectrum.config.studies import COVARIATES
+from depspectrum.reporting.comparison_tables import capacity_data
 from depspectrum.reporting.figure import (
     GREY,
     Figure,
@@ -17,6 +21,7 @@ from depspectrum.reporting.figure import (
     legend,
     look,
     named_points,
+    nth_look,
     panels,
     size_axis,
 )
@@ -34,7 +39,7 @@ def learning_curves(subject: Subject) -> Figure | None:
         return None
     metrics = subject.findings.evidence.metrics if len(treebanks) == 1 else ["las"]
     views = [(treebank, metric) for treebank in treebanks for metric in metrics]
-    drawing, grid = panels(subject, len(views))
+    drawing, grid = panels(subject, len(views), share_y="upos" not in metrics)
     for axes, (treebank, metric) in zip(grid, views, strict=True):
         rows = means[(means["treebank"] == treebank) & (means["metric"] == metric)]
         for model, line in rows.groupby("model", sort=False):
@@ -52,7 +57,7 @@ def error_rates(subject: Subject) -> Figure:
     if findings.rer["rer"].isna().all():
         return Figure("rer", title, "Not drawn: no two models can be compared.", None)
     cells = sorted(findings.cells, key=lambda cell: cell[1])
-    metrics = findings.evidence.metrics
+    metrics = [metric for metric in findings.evidence.metrics if findings.pairs_with(metric)]
     drawing, grid = panels(subject, len(metrics), height=1.3 + 0.3 * len(cells))
     rates = findings.rer.set_index(["metric", "baseline", "model", "treebank", "train_sentences"])
     found = rates["rer"].to_dict()
@@ -64,7 +69,7 @@ def error_rates(subject: Subject) -> Figure:
     for axes, metric in zip(grid, metrics, strict=True):
         for index, (pair, style) in enumerate(zip(findings.pairs, styles, strict=True)):
             rows = np.arange(len(cells)) + 0.6 * ((index + 0.5) / len(styles) - 0.5)
-            values = [found[metric, *pair, *cell] for cell in cells]
+            values = [found.get((metric, *pair, *cell), np.nan) for cell in cells]
             axes.hlines(rows, 0, values, color=style["color"], linewidth=0.8)
             axes.plot(values, rows, **style)
         axes.axvline(0, color=GREY, linewidth=1)
@@ -79,9 +84,10 @@ def error_rates(subject: Subject) -> Figure:
 def scaling(subject: Subject) -> Figure:
     title = "Figure 2. Where the models cross"
     trends = [trend for trend in _las_trends(subject) if trend.line is not None]
-    curves = [curve for curve in subject.findings.curves if curve.contrast.metric == "las"]
+    curves = [curve for curve in subject.findings.curves if curve.contrast.metric != "uas"]
     if not trends and not curves:
-        return Figure("scaling", title, _why_not(subject, "not estimable"), None)
+        notes = [trend.notes[0] for trend in _las_trends(subject)]
+        return Figure("scaling", title, _why_not(subject, notes), None)
     drawing, grid = panels(subject, len(trends) + len(curves), 3.4, not (trends and curves))
     for axes, trend in zip(grid, trends, strict=False):
         _draw_trend(subject, axes, trend)
@@ -95,22 +101,42 @@ def scaling(subject: Subject) -> Figure:
 
 
 def partial_regression(subject: Subject) -> Figure:
-    title = "Figure 3. Morphology, once size is accounted for"
-    trends = [trend for trend in _las_trends(subject) if trend.mattr]
-    if not trends:
-        return Figure("mattr", title, _why_not(subject, "estimable"), None)
-    drawing, grid = panels(subject, len(trends), height=3.4)
-    for axes, trend in zip(grid, trends, strict=True):
-        assert trend.mattr is not None
-        x, y = (residuals_on_size(trend.points, column) for column in ("mattr_z", "rer"))
+    findings, name = subject.findings, COVARIATES[subject.findings.covariate]
+    title = f"Figure 3. {name}, once size is accounted for"
+    effects = {
+        t.contrast: findings.effects[t.contrast, findings.covariate] for t in _las_trends(subject)
+    }
+    fitted = [(contrast, e.beta, e.points) for contrast, e in effects.items() if e.beta is not None]
+    if not fitted:
+        return Figure("mattr", title, _why_not(subject, [e.note for e in effects.values()]), None)
+    drawing, grid = panels(subject, len(fitted), height=3.4)
+    for axes, (contrast, beta, points) in zip(grid, fitted, strict=True):
+        x, y = (residuals_on_size(points, column) for column in ("z", "rer"))
         ends = np.array([x.min(), x.max()])
-        style = look(subject, trend.contrast.rival)
-        axes.plot(ends, trend.mattr.beta * ends, color=style["color"], linestyle=style["linestyle"])
-        named_points(axes, pd.DataFrame({"x": x, "y": y, "name": trend.points["treebank"]}), style)
-        heading = f"{subject.rival(trend.contrast)}, β = {number(trend.mattr.beta, 3)}"
-        label(axes, heading, "MATTR z-score, residual", "RER (LAS), residual")
+        style = look(subject, contrast.rival)
+        axes.plot(ends, beta * ends, color=style["color"], linestyle=style["linestyle"])
+        named_points(axes, pd.DataFrame({"x": x, "y": y, "name": points["treebank"]}), style)
+        heading = f"{subject.rival(contrast)}, β = {number(beta, 3)}"
+        label(axes, heading, f"{name}: z-score, residual", "RER (LAS), residual")
     caption = "Both variables are residuals from a regression on log size."
     return Figure("mattr", title, caption, drawing)
+
+
+def capacity(subject: Subject) -> Figure | None:
+    cells = capacity_data(subject).groupby(CELL, sort=False)
+    if not len(cells):
+        return None
+    drawing, grid = panels(subject, len(cells))
+    styles = {name: nth_look(index) for index, name in enumerate(subject.series)}
+    for axes, ((treebank, size), models) in zip(grid, cells, strict=True):
+        for name, line in models.groupby("series", sort=False):
+            x, spread = line["parameters"] / 1e6, line["las_sd"].fillna(0)
+            axes.errorbar(x, line["las"], spread, capsize=2, **styles[name])
+        heading = f"{subject.treebank(treebank)}, {size:,} sentences"
+        label(axes, heading, "Trained weights (millions)", "LAS")
+    legend(drawing, list(styles.items()))
+    caption = "Mean test score, with one standard deviation over seeds."
+    return Figure("capacity", "LAS against the number of weights", caption, drawing)
 
 
 def training_curves(subject: Subject, study: StudyRecords) -> Figure:
@@ -126,7 +152,7 @@ def training_curves(subject: Subject, study: StudyRecords) -> Figure:
     for (treebank, size), axes in by_cell.items():
         axes.xaxis.set_major_locator(ticker.MaxNLocator(6, integer=True))
         label(axes, f"{subject.treebank(treebank)}, {size:,} sentences", "Epoch", "Dev LAS")
-    legend(drawing, [(subject.model(model), look(subject, model)) for model in subject.models])
+    legend(drawing, [(subject.model(model), look(subject, model)) for model in study.plan.models])
     caption = "One line a seed. The marker is the epoch whose weights were kept."
     return Figure("training_curves", "Training curves", caption, drawing)
 
@@ -159,8 +185,9 @@ def _draw_curve(subject: Subject, axes: Axes, curve: Curve) -> None:
     size_axis(axes, curve.observed)
     ends = curve.observed if curve.margin is not None else [curve.crossover.size or 0]
     _mark(axes, curve.crossover, ends[0], ends[-1])
-    heading = f"{subject.rival(curve.contrast)}, {subject.treebank(curve.treebank)}"
-    label(axes, heading, SIZE, "The baseline's lead (LAS points)")
+    place = f"{subject.treebank(curve.treebank)}, {curve.contrast.metric.upper()}"
+    heading = f"{subject.rival(curve.contrast)}: {place}"
+    label(axes, heading, SIZE, "The baseline's lead (points)")
 
 
 def _mark(axes: Axes, crossover: Crossover, smallest: float, largest: float) -> None:
@@ -179,8 +206,7 @@ def _las_trends(subject: Subject) -> list[Trend]:
     return [trend for trend in subject.findings.trends if trend.contrast.metric == "las"]
 
 
-def _why_not(subject: Subject, marker: str) -> str:
-    notes = [note for trend in _las_trends(subject) for note in trend.notes if marker in note]
+def _why_not(subject: Subject, notes: list[str]) -> str:
     if not subject.findings.pairs:
         return "Not drawn: there is only one model."
     cause = notes[0].partition(": ")[2] if notes else "it compares languages, and there is only one"

@@ -16,8 +16,9 @@ _RUN_MEGABYTES = 1  # records, logs and predictions
 
 def forecast(plan: Plan, keep_weights: KeepWeights) -> str:
     study = plan.study
-    trials = {key: plan.finished(key) for key in plan.trials()}
-    runs = {key: plan.finished(key) for key in plan.runs()}
+    trials, runs = plan.finished(plan.trials()), plan.finished(plan.runs())
+    manifests = {name: plan.manifest(name) for name in plan.treebanks}
+    sizes = {name: each.parts["train"].sentences for name, each in manifests.items() if each}
     rows = [("model", "rule", "done", "to do", "time to go")]
     total, unknown = 0.0, 0
     for model in study.models:
@@ -27,7 +28,7 @@ def forecast(plan: Plan, keep_weights: KeepWeights) -> str:
             known = [r for r in own.values() if r] or [
                 r for k, r in trials.items() if r and k.model == model
             ]
-            seconds = _seconds(plan, waiting, known)
+            seconds = _seconds(plan, waiting, known, sizes)
             total, unknown = total + (seconds or 0), unknown + (seconds is None) * len(waiting)
             shown = "unknown" if seconds is None else duration(seconds)
             rows.append((model, rule, str(len(own) - len(waiting)), str(len(waiting)), shown))
@@ -59,13 +60,15 @@ def _absent_sources(plan: Plan) -> Iterator[str]:
                 yield f"Problem with {name}: {error}"
 
 
-def _seconds(plan: Plan, waiting: Sequence[Job], known: Sequence[RunRecord]) -> float | None:
+def _seconds(
+    plan: Plan, waiting: Sequence[Job], known: Sequence[RunRecord], sizes: dict[str, int]
+) -> float | None:
     """Each job from the finished ones nearest to it in size, scaled by sentences and by epochs."""
     if waiting and not known:
         return None
     total = 0.0
     for job in waiting:
-        sentences = _sentences(plan, job) or fmean(run.train.sentences for run in known)
+        sentences = _sentences(job, sizes) or fmean(run.train.sentences for run in known)
         nearest = min((run.train.sentences for run in known), key=lambda n: abs(n - sentences))
         is_run = isinstance(job, RunKey)
         epochs = plan.models[job.model].on(job.treebank).training.epochs
@@ -80,9 +83,8 @@ def _seconds(plan: Plan, waiting: Sequence[Job], known: Sequence[RunRecord]) -> 
     return total
 
 
-def _sentences(plan: Plan, job: Job) -> int | None:
-    manifest = plan.manifest(job.treebank)
-    limits = [manifest.parts["train"].sentences] if manifest else []
+def _sentences(job: Job, sizes: dict[str, int]) -> int | None:
+    limits = [sizes[job.treebank]] if job.treebank in sizes else []
     return min([*limits, *([] if job.size == "full" else [job.size])], default=None)
 
 

@@ -9,7 +9,7 @@ import jinja2
 import matplotlib as mpl
 import yaml
 
-from depspectrum.reporting import figures, study_tables, tables
+from depspectrum.reporting import comparison_tables, figures, study_tables, tables, trend_tables
 from depspectrum.reporting.answer import answer
 from depspectrum.reporting.figure import STYLE, Figure
 from depspectrum.reporting.subject import Subject
@@ -26,7 +26,7 @@ class Section:
 
 def sections(subject: Subject) -> list[Section]:
     metrics, study = subject.findings.evidence.metrics, subject.study
-    compared = metrics if subject.findings.pairs else []
+    compared = [metric for metric in metrics if subject.findings.pairs_with(metric)]
     with mpl.rc_context(STYLE):
         scaling, curves = figures.scaling(subject), figures.learning_curves(subject)
         contents: dict[tuple[str, str], list[Table | Figure | None]] = {
@@ -37,19 +37,28 @@ def sections(subject: Subject) -> list[Section]:
             ],
             ("data", "Data"): [
                 tables.splits(subject),
-                tables.mattr(subject),
+                tables.complexity(subject),
                 study_tables.data_checks(study) if study else None,
             ],
-            ("scores", "Scores"): [tables.scores(subject, metric) for metric in metrics],
+            ("scores", "Scores"): [
+                *(tables.scores(subject, metric) for metric in metrics),
+                figures.capacity(subject) if subject.series else None,
+                comparison_tables.capacity(subject) if subject.series else None,
+            ],
+            ("comparisons", "Comparisons"): [
+                comparison_tables.comparisons(subject, metric) for metric in compared
+            ],
             ("errors", "Relative error rates"): [
                 *(tables.error_rates(subject, metric) for metric in compared),
                 figures.error_rates(subject),
             ],
             ("size", "Size and morphology"): [
                 scaling if curves or not scaling.drawing else None,
-                tables.crossovers(subject),
-                tables.mixed_models(subject),
+                trend_tables.crossovers(subject),
+                trend_tables.mixed_models(subject),
                 figures.partial_regression(subject),
+                trend_tables.covariates(subject),
+                trend_tables.leave_one_out(subject),
             ],
         }
         if study and study.plan.study.beside_published:
@@ -61,7 +70,7 @@ def sections(subject: Subject) -> list[Section]:
                 study_tables.costs(subject, study),
             ]
     contents["provenance", "Provenance"] = [study_tables.hashes(subject)]
-    return [Section(*key, [item for item in items if item]) for key, items in contents.items()]
+    return [Section(*key, [*filter(None, items)]) for key, items in contents.items() if any(items)]
 
 
 def render(subject: Subject, parts: list[Section]) -> str:

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from depspectrum.analysis.counts import counts_table, with_counts
 from depspectrum.analysis.evidence import read_evidence
 from depspectrum.analysis.findings import find
 from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.studies import COVARIATES, Covariate
 from depspectrum.errors import InputError, unknown
 from depspectrum.files import atomic, sha256, write_text
 from depspectrum.paths import PUBLISHED_SCORES, PUBLISHED_TREEBANKS, ReportFolder
@@ -18,7 +20,7 @@ from depspectrum.reporting.collect import collect
 from depspectrum.reporting.page import render, sections
 from depspectrum.reporting.subject import Subject
 from depspectrum.reporting.table import Table, to_csv
-from depspectrum.reporting.tables import scaling_data
+from depspectrum.reporting.trend_tables import scaling_data
 from depspectrum.reporting.wording import listed
 
 USUAL_BASELINE = "biaffine"
@@ -44,12 +46,22 @@ def report_on_language(plan: Plan, page: Path) -> None:
     write_text(page, render(subject, sections(subject)))
 
 
-def report_on_tables(scores: Path, treebanks: Path, out: Path, baseline: str | None) -> Report:
-    return _write(_from_tables(scores, treebanks, baseline), ReportFolder(out), (scores, treebanks))
+def report_on_tables(
+    scores: Path,
+    treebanks: Path,
+    counts: Path | None,
+    out: Path,
+    baseline: str | None,
+    covariate: Covariate,
+) -> Report:
+    if covariate not in COVARIATES:
+        raise InputError(unknown("covariate", covariate, COVARIATES))
+    subject = _from_tables(scores, treebanks, counts, baseline, covariate)
+    return _write(subject, ReportFolder(out), (scores, treebanks))
 
 
 def report_on_published(out: ReportFolder) -> Report:
-    subject = _from_tables(PUBLISHED_SCORES, PUBLISHED_TREEBANKS, USUAL_BASELINE)
+    subject = _from_tables(PUBLISHED_SCORES, PUBLISHED_TREEBANKS, None, USUAL_BASELINE, "mattr")
     catalogue = load_configuration().models
     models = {name: catalogue[name] for name in subject.models}
     inputs = {name: model.settings.inputs for name, model in models.items()}
@@ -66,20 +78,26 @@ def report_on_published(out: ReportFolder) -> Report:
     return _write(published, out)
 
 
-def _from_tables(scores: Path, treebanks: Path, baseline: str | None) -> Subject:
+def _from_tables(
+    scores: Path, treebanks: Path, counts: Path | None, baseline: str | None, covariate: Covariate
+) -> Subject:
     evidence = read_evidence(scores, treebanks)
+    if counts:
+        evidence = with_counts(evidence, counts)
     models = {name.casefold(): name for name in evidence.models}
     if baseline is not None and baseline.casefold() not in models:
         raise InputError(f"{scores}: {unknown('baseline', baseline, evidence.models)}")
     chosen = models.get((baseline or USUAL_BASELINE).casefold(), evidence.models[0])
-    blank = evidence.scores.index[evidence.scores[evidence.metrics].isna().any(axis=1)]
+    attachment = evidence.scores.filter(["las", "uas"])
+    blank = attachment.index[attachment.isna().any(axis=1)]
+    pairs = [(chosen, model) for model in evidence.models if model != chosen]
     return Subject(
         title="Parsers compared",
         origin=f"Scores read from {scores.name}, with {chosen} as the baseline. "
         "Nothing was trained for this report.",
-        findings=find(evidence, [(chosen, model) for model in evidence.models if model != chosen]),
+        findings=find(evidence, pairs, covariate),
         warnings=[f"Scores are blank on line {listed(map(str, blank), 20)}."] if len(blank) else [],
-        sources={path.name: sha256(path) for path in (scores, treebanks)},
+        sources={path.name: sha256(path) for path in (scores, treebanks, counts) if path},
     )
 
 
@@ -89,6 +107,7 @@ def _write(subject: Subject, out: ReportFolder, inputs: tuple[Path, ...] = ()) -
     files: dict[Path, str | bytes] = {out.table("rer", "csv"): to_csv(findings.rer)}
     if subject.study:
         files[out.scores] = to_csv(findings.evidence.scores)
+        files[out.counts] = to_csv(counts_table(findings.evidence))
         files[out.treebanks] = to_csv(findings.evidence.treebanks.reset_index())
     for item in (item for section in parts for item in section.items):
         if isinstance(item, Table):

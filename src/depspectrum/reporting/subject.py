@@ -1,18 +1,21 @@
 """What a report is about: the findings, their names, and whatever else is known of the runs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from depspectrum.analysis.crossover import Contrast
 from depspectrum.analysis.findings import Findings
-from depspectrum.plan import Plan, RunKey
+from depspectrum.config.parsers import GOLD_LEMMAS, GOLD_TAGS
+from depspectrum.plan import EnsembleKey, Plan, RunKey
 from depspectrum.records import Coverage, Manifest, RunRecord, Selection
+from depspectrum.reporting.wording import listed
 
 
 @dataclass(frozen=True)
 class StudyRecords:
     plan: Plan
     runs: dict[RunKey, RunRecord]
+    ensembles: list[EnsembleKey]
     missing: list[RunKey]
     manifests: dict[str, Manifest]
     coverages: dict[str, Coverage]
@@ -28,6 +31,7 @@ class Subject:
     published: bool = False
     labels: Mapping[str, str] = field(default_factory=dict)
     given: Mapping[str, list[str]] = field(default_factory=dict)  # each model's inputs
+    series: Mapping[str, Sequence[str]] = field(default_factory=dict)  # models of rising size
     warnings: list[str] = field(default_factory=list)
     sources: Mapping[str, str] = field(default_factory=dict)  # file -> SHA-256
     study: StudyRecords | None = None
@@ -48,3 +52,19 @@ class Subject:
         """A comparison's name, which needs its baseline only if there are several."""
         several = len({baseline for baseline, _ in self.findings.pairs}) > 1
         return self.model(contrast[1]) + (f" vs {self.model(contrast[0])}" if several else "")
+
+    def readers_of(self, annotation: str) -> list[str]:
+        return [model for model, given in self.given.items() if annotation in given]
+
+    def caption(self, text: str) -> str:
+        """A table may travel alone, so each says whose scores it holds and who had tags."""
+        parts = ["From the published scores."] * self.published + [text]
+        if self.given:
+            tagged, lemmatised = (
+                listed(map(self.model, self.readers_of(each))) for each in (GOLD_TAGS, GOLD_LEMMAS)
+            )
+            parts.append(f"Given {GOLD_TAGS}: {tagged or 'none'}.")
+            parts += [f"Given {GOLD_LEMMAS}: {lemmatised}."] if lemmatised else []
+        if self.study:
+            parts.append(f"Scoring rule: {self.study.plan.study.scoring}.")
+        return " ".join(parts)

@@ -46,7 +46,7 @@ class Table:
 
     def csv(self) -> str:
         shown = pd.DataFrame(self.rows, columns=self.headings)
-        return to_csv(shown if self.data is None else self.data)
+        return to_csv(shown if self.data is None or self.data.columns.empty else self.data)
 
     def latex(self) -> str:
         def line(cells: list[str]) -> str:

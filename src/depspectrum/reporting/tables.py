@@ -1,44 +1,33 @@
-"""The paper's tables for any study, and the table that backs the answer."""
-
-from typing import Any
+"""The paper's tables of data and scores for any study, and the table that backs the answer."""
 
 import numpy as np
 import pandas as pd
 
-from depspectrum.analysis.curves import Curve
-from depspectrum.analysis.evidence import CELL
-from depspectrum.analysis.trends import Trend, z_scores
-from depspectrum.config.parsers import GOLD_TAGS
+from depspectrum.analysis.covariates import z_scores
+from depspectrum.analysis.evidence import CELL, METRICS, pieces_column
+from depspectrum.config.studies import COVARIATES
 from depspectrum.reporting.subject import Subject
 from depspectrum.reporting.table import Best, Table, Text
-from depspectrum.reporting.wording import ABSENT, listed, number, p_value
+from depspectrum.reporting.wording import ABSENT, interval, listed, number
 
-SCALING_COLUMNS = (
-    *("model", "metric", "slope", "crossover", "spearman_rho", "spearman_p", "mattr_beta"),
-    *("mattr_p", "lrt_chi2", "lrt_p", "crossover_low", "crossover_high", "slope_p", "baseline"),
-    *("treebank", "note"),
-)
 _CELL_HEADINGS = [Text("Treebank"), "Sentences"]
+_RER_NUMBERS = {"las": "Table 4. ", "uas": "Table 5. "}  # as in the paper
 
 
 def leaders(subject: Subject) -> Table:
     rows, data = [], []
     for leader in subject.findings.leaders:
-        lead, interval, verdict = None, ABSENT, ABSENT
-        low = high = None
-        if leader.lead:
-            lead = leader.lead.value
-            if leader.lead.margin is not None:
-                low, high = lead - leader.lead.margin, lead + leader.lead.margin
-                interval = f"{number(low, 1)} to {number(high, 1)}"
-                verdict = "not detectable" if leader.level_with else "clear"
+        lead = leader.lead.value if leader.lead else None
+        low, high = leader.lead.ends if leader.lead else (None, None)
+        verdict = ABSENT if low is None else "not detectable" if leader.level_with else "clear"
         names = (leader.treebank, leader.size, leader.model, leader.las, leader.runner_up)
         data.append((*names, lead, low, high))
         rows.append(
             [
                 *(subject.treebank(leader.treebank), number(leader.size)),
                 *(Best(subject.model(leader.model)), number(leader.las, 1)),
-                *(subject.model(leader.runner_up or ABSENT), number(lead, 1), interval, verdict),
+                *(subject.model(leader.runner_up or ABSENT), number(lead, 1)),
+                *(interval(low, high, 1), verdict),
             ]
         )
     headings = [*_CELL_HEADINGS, Text("Highest"), "LAS", Text("Runner-up"), "Lead"]
@@ -51,7 +40,8 @@ def leaders(subject: Subject) -> Table:
         sources = listed(name for name, present in varied.items() if present)
         caption = (
             f"The interval allows for the choice of {sources}. "
-            "A difference is clear if it is so against every other model."
+            "A difference is clear if it is so against every other model, with Holm's "
+            "correction for the number of rows."
         )
     else:
         caption = "There is no score for each seed, so the leads have no interval."
@@ -59,7 +49,7 @@ def leaders(subject: Subject) -> Table:
     return Table(
         "leaders",
         "The highest mean LAS at each size",
-        _caption(subject, caption),
+        subject.caption(caption),
         headings,
         [row[: len(headings)] for row in rows],
         pd.DataFrame(data, columns=columns),
@@ -87,18 +77,31 @@ def splits(subject: Subject) -> Table:
     return Table("splits", "Table 1. Splits", caption, headings, rows, data.reset_index())
 
 
-def mattr(subject: Subject) -> Table:
-    data = subject.findings.evidence.treebanks.reindex(columns=["train_words", "mattr"])
-    data = data.assign(mattr_z=z_scores(data["mattr"])).sort_values("mattr", ascending=False)
+def complexity(subject: Subject) -> Table:
+    treebanks = subject.findings.evidence.treebanks
+    measures: dict[str, str] = {n: label for n, label in COVARIATES.items() if n != "mattr"}
+    measures |= {pieces_column(m): f"Pieces a word, {subject.model(m)}" for m in subject.models}
+    others = treebanks.reindex(columns=list(measures)).dropna(axis=1, how="all")
+    # Models with one encoder have the same pieces.
+    repeated = others.T.duplicated() & others.columns.str.startswith(pieces_column(""))
+    others = others.loc[:, ~repeated]
+    data = treebanks.reindex(columns=["train_words", "mattr"])
+    data = data.assign(mattr_z=z_scores(data["mattr"])).join(others)
+    data = data.sort_values("mattr", ascending=False)
     rows = [
-        [subject.treebank(name), number(words), number(value, 3), number(z, 3, signed=True)]
-        for name, words, value, z in data.itertuples()
+        [
+            *(subject.treebank(name), number(words), number(value, 3), number(z, 3, signed=True)),
+            *(number(each, 2) for each in rest),
+        ]
+        for name, words, value, z, *rest in data.itertuples()
     ]
     caption = _origin(subject) + (
         "Moving-average type-token ratio of the train part, in windows of 500 words. "
         "A z-score needs several treebanks."
     )
-    headings = [Text("Treebank"), "Words", "MATTR", "z-score"]
+    if len(others.columns):
+        caption += " Entropy is in bits; coverage and non-projectivity are percentages."
+    headings = [Text("Treebank"), "Words", "MATTR", "z-score", *(measures[name] for name in others)]
     return Table(
         "mattr", "Table 2. Morphological complexity", caption, headings, rows, data.reset_index()
     )
@@ -108,9 +111,11 @@ def scores(subject: Subject, metric: str) -> Table:
     means = subject.findings.means
     data = means[means["metric"] == metric].drop(columns="metric")
     found = {(t, size, model): (mean, sd) for t, size, model, mean, sd, _ in data.to_numpy()}
+    taggers = subject.findings.evidence.models_with(metric)
+    models = [model for model in subject.models if metric != "upos" or model in taggers]
     rows = []
     for treebank, size in subject.findings.cells:
-        values = [found.get((treebank, size, model), (np.nan, np.nan)) for model in subject.models]
+        values = [found.get((treebank, size, model), (np.nan, np.nan)) for model in models]
         highest = pd.Series([mean for mean, _ in values]).max()
         row = [subject.treebank(treebank), number(size)]
         for mean, sd in values:
@@ -119,9 +124,9 @@ def scores(subject: Subject, metric: str) -> Table:
         rows.append(row)
     return Table(
         metric,
-        f"Table 3{'a' if metric == 'las' else 'b'}. {metric.upper()}",
-        _caption(subject, "Mean ± standard deviation over seeds, with the highest in bold."),
-        [*_CELL_HEADINGS, *map(subject.model, subject.models)],
+        f"Table 3{'abc'[METRICS.index(metric)]}. {metric.upper()}",
+        subject.caption("Mean ± standard deviation over seeds, with the highest in bold."),
+        [*_CELL_HEADINGS, *map(subject.model, models)],
         rows,
         data,
     )
@@ -131,136 +136,27 @@ def error_rates(subject: Subject, metric: str) -> Table:
     findings = subject.findings
     data = findings.rer[findings.rer["metric"] == metric]
     found = data.set_index([*CELL, "baseline", "model"])["rer"].to_dict()
+    pairs = findings.pairs_with(metric)
     rows = [
         [
             subject.treebank(treebank),
             number(size),
-            *(number(found[treebank, size, *pair], 3, signed=True) for pair in findings.pairs),
+            *(number(found[treebank, size, *pair], 3, signed=True) for pair in pairs),
         ]
         for treebank, size in findings.cells
     ]
-    baselines = listed(dict.fromkeys(subject.model(baseline) for baseline, _ in findings.pairs))
+    baselines = listed(dict.fromkeys(subject.model(baseline) for baseline, _ in pairs))
     gaps = "".join(f" {ABSENT}: {note}." for note in data["note"].unique() if note)
     caption = f"Extra errors as a share of the errors of {baselines}. Negative favours the column."
     return Table(
         f"rer_{metric}",
-        f"Table {4 if metric == 'las' else 5}. Relative error rate, {metric.upper()}",
-        _caption(subject, caption + gaps),
-        [*_CELL_HEADINGS, *map(subject.rival, findings.pairs)],
+        f"{_RER_NUMBERS.get(metric, '')}Relative error rate, {metric.upper()}",
+        subject.caption(caption + gaps),
+        [*_CELL_HEADINGS, *map(subject.rival, pairs)],
         rows,
         data,
     )
 
 
-def scaling_data(subject: Subject) -> pd.DataFrame:
-    findings = subject.findings
-    rows = [*map(_trend_row, findings.trends), *map(_curve_row, findings.curves)]
-    return pd.DataFrame(rows, columns=SCALING_COLUMNS)
-
-
-def crossovers(subject: Subject) -> Table:
-    findings = subject.findings
-    fits: list[Trend | Curve] = [*findings.trends, *findings.curves]
-    rows = []
-    for fit in fits:
-        low, high, size = fit.crossover.low, fit.crossover.high, fit.crossover.size
-        rows.append(
-            [
-                subject.rival(fit.contrast),
-                fit.contrast.metric.upper(),
-                subject.treebank(fit.treebank) if isinstance(fit, Curve) else "all languages",
-                number(size and np.log10(size), 3),
-                number(size),
-                f"{number(low)} to {number(high)}".replace(ABSENT, "?") if low or high else ABSENT,
-                "; ".join(note for note in fit.notes if "MATTR" not in note),
-            ]
-        )
-    caption = "Where a model and its baseline make equally many errors."
-    if findings.trends:
-        caption += (
-            " Over all languages, that is the zero of the fitted line, with Fieller's interval."
-        )
-    if findings.curves:
-        caption += " Within a treebank, the paired difference is interpolated on log size."
-    headings = [Text("Model"), Text("Metric"), Text("Over"), "log10", "Sentences", "95% interval"]
-    columns = ["model", "metric", "baseline", "treebank", "crossover", "crossover_low"]
-    return Table(
-        "crossovers",
-        "Table 6. Crossovers",
-        _caption(subject, caption),
-        [*headings, Text("Note")],
-        rows,
-        scaling_data(subject)[[*columns, "crossover_high", "note"]],
-    )
-
-
-def mixed_models(subject: Subject) -> Table:
-    rows = []
-    for trend in subject.findings.trends:
-        row = _trend_row(trend)
-        cells = [subject.rival(trend.contrast), trend.contrast.metric.upper()]
-        for value, p, decimals in (
-            ("slope", "slope_p", 3),
-            ("spearman_rho", "spearman_p", 3),
-            ("mattr_beta", "mattr_p", 3),
-            ("lrt_chi2", "lrt_p", 2),
-        ):
-            cells += [number(row.get(value), decimals), p_value(row.get(p))]
-        rows.append(cells)
-    notes = dict.fromkeys(n for t in subject.findings.trends for n in t.notes if "estimable" in n)
-    caption = (
-        "RER on log10(sentences) with a random intercept for language, Spearman's ρ, and the "
-        "effect of adding MATTR's z-score, with its likelihood-ratio test."
-    )
-    headings = ["Slope", "p", "ρ", "p", "MATTR β", "p", "χ²(1)", "p"]
-    return Table(
-        "scaling",
-        "Table 7. Size and morphology across languages",
-        _caption(subject, caption + "".join(f" {ABSENT}: {note}." for note in notes)),
-        [Text("Model"), Text("Metric"), *headings],
-        rows,
-        scaling_data(subject),
-    )
-
-
-def _common_row(fit: Trend | Curve) -> dict[str, Any]:
-    return {
-        "model": fit.contrast.rival,
-        "baseline": fit.contrast.baseline,
-        "metric": fit.contrast.metric,
-        "crossover": fit.crossover.size,
-        "crossover_low": fit.crossover.low,
-        "crossover_high": fit.crossover.high,
-        "note": "; ".join(fit.notes),
-    }
-
-
-def _trend_row(trend: Trend) -> dict[str, Any]:
-    row = _common_row(trend) | {
-        "slope": None if trend.line is None else trend.line[1],
-        "slope_p": trend.slope_p,
-        "spearman_rho": trend.spearman_rho,
-        "spearman_p": trend.spearman_p,
-    }
-    if effect := trend.mattr:
-        row |= {"mattr_beta": effect.beta, "mattr_p": effect.p}
-        row |= {"lrt_chi2": effect.lrt_chi2, "lrt_p": effect.lrt_p}
-    return row
-
-
-def _curve_row(curve: Curve) -> dict[str, Any]:
-    notes = (*curve.notes, "within one treebank there is no slope, rank or MATTR test")
-    return _common_row(curve) | {"treebank": curve.treebank, "note": "; ".join(notes)}
-
-
 def _origin(subject: Subject) -> str:
     return "From the published figures. " if subject.published else ""
-
-
-def _caption(subject: Subject, text: str) -> str:
-    """A table may travel without its page, so each says whose scores it holds and who had tags."""
-    origin = "From the published scores. " if subject.published else ""
-    tagged = [subject.model(model) for model, given in subject.given.items() if GOLD_TAGS in given]
-    given = f" Given {GOLD_TAGS}: {listed(tagged) or 'none'}." if subject.given else ""
-    rule = f" Scoring rule: {subject.study.plan.study.scoring}." if subject.study else ""
-    return origin + text + given + rule

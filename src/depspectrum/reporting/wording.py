@@ -13,6 +13,12 @@ def number(value: float | None, decimals: int = 0, signed: bool = False) -> str:
     return f"{value:{'+' if signed else ''}z,.{decimals}f}".replace("-", "−")
 
 
+def interval(low: float | None, high: float | None, decimals: int = 0) -> str:
+    if low is None and high is None:
+        return ABSENT
+    return f"{number(low, decimals)} to {number(high, decimals)}".replace(ABSENT, "?")
+
+
 def p_value(value: float | None) -> str:
     return "<0.001" if value is not None and value < 0.001 else number(value, 3)
 

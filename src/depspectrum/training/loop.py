@@ -17,6 +17,7 @@ from depspectrum.parsers.network import Network
 from depspectrum.parsers.transformer import half_precision
 from depspectrum.records import Epoch, best_epoch
 from depspectrum.scoring import Score, count
+from depspectrum.training.averaging import Average
 from depspectrum.training.checkpoints import Checkpoint
 from depspectrum.training.schedule import epoch_batches, rate_factor
 
@@ -34,6 +35,9 @@ class Trainer:
         self.examples = [network.featurise(sentence, with_tree=True) for sentence in train]
         self.parameters = {n: p for n, p in network.named_parameters() if p.requires_grad}
         self.optimiser = self._optimiser()
+        self.average = Average(self.parameters, self.settings.average)
+        if (pretrained := network.encoder.transformer) and pretrained.settings.frozen:
+            pretrained.remember([*self.examples, *map(network.featurise, dev)])
         transformer = network.settings.inputs.transformer
         fp16 = transformer and half_precision(transformer, network.device) == torch.float16
         self.scaler = torch.GradScaler(network.device.type, enabled=bool(fp16))
@@ -63,19 +67,23 @@ class Trainer:
         for step, batch in enumerate(batches, start=(number - 1) * len(batches)):
             factor = rate_factor(self.settings, step, self.settings.epochs * len(batches))
             losses.append(self._update(batch, factor))
+            self.average.update(step)
         loss = torch.stack(losses).mean().item()
         if not math.isfinite(loss):
             log.warning("epoch %d: the loss is %s, so training has diverged", number, loss)
             self.diverged = True
             return False
 
-        parsed = self.network.annotate(self.dev, quick=True)
-        dev = Score.of(count(self.dev, parsed, SELECTION_RULE))
-        seconds = time.perf_counter() - started
-        epoch = Epoch(epoch=number, loss=loss, dev_uas=dev.uas, dev_las=dev.las, seconds=seconds)
-        self.history.append(epoch)
-        if improved := best_epoch(self.history) is epoch:
-            self.best_weights = self._weights()
+        with self.average.in_place_of_the_weights():
+            parsed = self.network.annotate(self.dev, quick=True)
+            dev = Score.of(count(self.dev, parsed, SELECTION_RULE))
+            seconds = time.perf_counter() - started
+            epoch = Epoch(
+                epoch=number, loss=loss, dev_uas=dev.uas, dev_las=dev.las, seconds=seconds
+            )
+            self.history.append(epoch)
+            if improved := best_epoch(self.history) is epoch:
+                self.best_weights = self._weights()
         log.info(
             "epoch %d/%d  loss %.3f  dev UAS %.2f  LAS %.2f  %.1f s%s",
             *(number, self.settings.epochs, loss, dev.uas, dev.las, seconds),
@@ -137,6 +145,7 @@ class Trainer:
         return {
             "weights": {name: p.detach() for name, p in self.parameters.items()},
             "best_weights": self.best_weights,
+            "average": self.average.weights,
             "optimiser": self.optimiser.state_dict(),
             "scaler": self.scaler.state_dict(),
             "history": [epoch.model_dump() for epoch in self.history],
@@ -146,6 +155,8 @@ class Trainer:
     def _restore(self, state: dict[str, Any]) -> None:
         self._set_weights(state.pop("weights"))
         self.best_weights = state["best_weights"]
+        for name, weight in self.average.weights.items():
+            weight.copy_(state["average"][name])
         self.optimiser.load_state_dict(state.pop("optimiser"))
         if state["scaler"]:
             self.scaler.load_state_dict(state["scaler"])

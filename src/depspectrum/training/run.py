@@ -22,6 +22,7 @@ from depspectrum.parsers.devices import claim_device
 from depspectrum.parsers.folder import save_network
 from depspectrum.parsers.network import Network
 from depspectrum.parsers.parser import Parser
+from depspectrum.parsers.rank import effective_ranks
 from depspectrum.paths import RunFolder
 from depspectrum.records import Epoch, RunRecord
 from depspectrum.training import provenance
@@ -64,12 +65,14 @@ def trained(
         trainer.fit(Checkpoint(out.checkpoint, _stamp(settings, data, seed), checkpoint_seconds))
         if network.encoder.transformer:
             network.encoder.transformer.merge_rows()
+            network.encoder.transformer.remembered.clear()
         record = RunRecord(
             settings=settings.model_dump(mode="json"),
             seed=seed,
             status="diverged" if trainer.diverged else "finished",
             given=settings.inputs.in_words(has_vectors=data.vectors is not None),
             parameters=sum(parameter.numel() for parameter in trainer.parameters.values()),
+            effective_ranks=effective_ranks(network),
             train=data.train_file,
             dev=data.dev_file,
             history=trainer.history,

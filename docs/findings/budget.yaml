@@ -1,0 +1,18 @@
+# What docs/findings.md was run with: the studies cut down to fit two CPU cores.
+keep_weights: none
+treebanks:
+  naija_nsc:
+    split: {train: 0.88, dev: 0.02, test: 0.1}
+models:
+  # No grid: the default rates are those that the quick study chose on Turkish dev sentences.
+  biaffine_small:
+    grid: {}
+  minilm_small:
+    inputs: {transformer: {precision: bf16}}
+    grid: {}
+studies:
+  open:
+    treebanks:
+      [amharic_att, bambara_crb, french_rhapsodie, hausa_northern, nahuatl_itml, naija_nsc, yoruba_ytb]
+    sizes: [400]
+    seeds: [1, 2]

@@ -1,0 +1,41 @@
+"""A tagger that is trained with the parser, and whose output stands where gold tags would."""
+
+from typing import NamedTuple
+
+from supar.modules import SharedDropout
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from depspectrum.config import parsers as config
+from depspectrum.parsers.batches import Batch
+from depspectrum.parsers.lstm import LSTM
+from depspectrum.parsers.vocabulary import RESERVED
+
+
+class Tagged(NamedTuple):
+    scores: Tensor  # [batch, length, tags]
+    embedded: Tensor  # the tags' embeddings, weighted by their probabilities
+    states: Tensor
+
+
+class Tagger(nn.Module):
+    def __init__(self, settings: config.Tagger, size: int, tags: int, tag_size: int) -> None:
+        super().__init__()
+        self.weight = settings.weight
+        self.lstm = None
+        if settings.layers:
+            self.lstm = LSTM(size, settings.hidden, settings.layers, True, settings.dropout)
+        self.size = 2 * settings.hidden if self.lstm else size
+        self.dropout = SharedDropout(settings.dropout)
+        self.scorer = nn.Linear(self.size, tags)
+        self.embeddings = nn.Embedding(tags, tag_size)
+
+    def forward(self, inputs: Tensor, batch: Batch) -> Tagged:
+        states = self.lstm(inputs, batch.lengths) if self.lstm else inputs
+        scores = self.scorer(self.dropout(states))
+        return Tagged(scores, scores.softmax(2) @ self.embeddings.weight, states)
+
+    def loss(self, scores: Tensor, batch: Batch) -> Tensor:
+        tagged = batch.tags >= RESERVED
+        gold = batch.tags[tagged] - RESERVED
+        return self.weight * cross_entropy(scores[tagged], gold, reduction="sum")
