@@ -31,7 +31,9 @@ class Design:
 DESIGNS = (Design(46, 5, 0.5), Design(120, 2, 0.5), Design(500, 3, 0.5), Design(500, 5, 1.5))
 
 
-def simulated_runs(rng: np.random.Generator, truth: dict[Group, float], design: Design) -> Bootstrap:
+def simulated_runs(
+    rng: np.random.Generator, truth: dict[Group, float], design: Design
+) -> Bootstrap:
     """Sentences differ in difficulty, for all models and for each; seeds differ in quality."""
     words = rng.integers(5, 30, design.sentences)
     difficulty = rng.normal(0, 6, design.sentences)
@@ -39,7 +41,9 @@ def simulated_runs(rng: np.random.Generator, truth: dict[Group, float], design: 
     scores, counts = {}, {}
     for group, mean in truth.items():
         luck = rng.normal(0, design.seed_spread, (design.seeds, 1))
-        right = rng.binomial(words, (mean + difficulty + tastes[group[0]] + luck).clip(0, 100) / 100)
+        right = rng.binomial(
+            words, (mean + difficulty + tastes[group[0]] + luck).clip(0, 100) / 100
+        )
         scores[group] = 100 * right.sum(1) / words.sum()
         counts[group] = [Counts(words=words.tolist(), heads=r, labelled=r) for r in right.tolist()]
     return Bootstrap(scores, counts, "las")

@@ -172,16 +172,17 @@ models:
         frozen: true
         dropout: 0.33
       words: {size: 100, min_count: 1, unknown_rate: 0.5}
-      characters: {network: lstm, size: 50, output: 100}
+      characters: {network: lstm, size: 50, output: 200}
       tags: predicted
       tag_size: 50
     tagger: {layers: 1, hidden: 200, shared: true}
     encoder: {layers: 1, hidden: 200}
-    decoder: {arc_size: 200, label_size: 64}
+    decoder: {arc_size: 200, label_size: 64, loss: trees}
     training:
       epochs: 40
       patience: 15
-      lr: 4e-3
+      lr: 3e-3
+      min_batches: 80
       schedule: linear
       warmup_steps: 30
       average: 0.99

@@ -59,6 +59,12 @@ def tiny(encoders):
         "biaffine_small": toy.TINY_LSTM,
         "stack_pointer_small": toy.TINY_POINTER,
         "afroxlmr_large": toy.tiny_transformer(encoders["xlm-roberta"]),
+        "tree_crf": toy.TINY_LSTM,
+        "tree_crf_second_order": toy.TINY_LSTM | {"decoder.sibling_size": 4},
+        "hybrid": toy.tiny_transformer(encoders["xlm-roberta"])
+        | toy.TINY_LSTM
+        | {"tagger.hidden": 16, "training.head_lr_factor": 1, "training.average": 0.5}
+        | {"inputs.transformer.dropout": 0.1, "inputs.dropout": 0.1, "training.lr": 0.03},
         "rembert": toy.tiny_transformer(encoders["rembert"]),
     }
 

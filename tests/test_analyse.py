@@ -198,3 +198,32 @@ def test_the_best_model_must_beat_every_other(analyse):
 def test_three_points_in_order_are_not_significant(analyse):
     row = analyse(two_models(w=70, x=81, y=83)).scaling.iloc[0]
     assert (row["spearman_rho"], row["spearman_p"]) == pytest.approx((-1, 1 / 3))
+
+
+def test_any_measure_can_be_the_covariate(analyse, tmp_path):
+    scores = two_models(w=70, x=90, y=72, z=86)
+    by_mattr = analyse(scores).scaling.iloc[0]
+    # The same values under another name, and for the rival's own encoder.
+    renamed = "treebank,train_sentences,Pieces per word B,mattr\n" + FOUR.partition("\n")[2]
+    report = analyse(scores, renamed, covariate="pieces_per_word")
+    effects = pd.read_csv(tmp_path / "out/tables/covariates.csv").dropna(subset="beta")
+    assert set(effects["covariate"]) == {"pieces_per_word"}
+    assert effects["beta"].iloc[0] == pytest.approx(by_mattr["mattr_beta"])
+    assert "Figure 3. Pieces a word" in report.page.read_text()
+    with pytest.raises(InputError, match="Did you mean 'word_entropy'"):
+        analyse(scores, covariate="wordentropy")
+
+
+def test_tagging_has_its_own_rates_and_crossover(analyse):
+    rows = [
+        f"w,{model},{size},{seed},{70 + seed},{upos and upos + 0.1 * seed}"
+        for size, rival in {100: 86, 400: 94}.items()
+        for model, upos in {"a": 90, "b": rival, "parses_only": ""}.items()
+        for seed in range(3)
+    ]
+    report = analyse("\n".join(["treebank,model,train_sentences,seed,las,upos", *rows]))
+    rates = report.rer[report.rer["metric"] == "upos"]
+    assert list(rates["rer"]) == pytest.approx([4 / 9.9, -4 / 9.9])
+    assert "In tagging: b overtakes a at about 200 training sentences" in report.headline
+    assert "b and a show no detectable difference from 100 to 400" in report.headline
+    assert "blank" not in report.headline

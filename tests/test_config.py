@@ -35,6 +35,10 @@ def test_a_rate_that_yaml_reads_as_text_is_a_number():
             "studies: {quick: {sizes: [0]}}",
             "studies.quick.sizes.0: give a number of sentences or 'full'",
         ),
+        ("studies: {quick: {ensembles: [minilm_small]}}", "at least 3 seeds"),
+        ("studies: {paper: {ensembles: [rember]}}", "Did you mean 'rembert'?"),
+        ("studies: {paper: {series: {Large: [hybrid]}}}", "series: unknown model of this study"),
+        ("studies: {paper: {covariate: entropy}}", "'word_entropy'"),
         ("studies: {quick: {seeds: [1, 1]}}", "1 is listed twice"),
         (
             "studies: {quick: {comparisons: [{baseline: rembert, rivals: [minilm_small]}]}}",

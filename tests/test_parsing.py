@@ -24,7 +24,7 @@ from tests.test_sentences import UNUSUAL
 MODELS = ["biaffine_small", "stack_pointer_small", "afroxlmr_large", "rembert"]
 
 
-@pytest.fixture(scope="module", params=MODELS)
+@pytest.fixture(scope="module", params=[*MODELS, "tree_crf_second_order", "hybrid"])
 def trained(request, data, tiny, tmp_path_factory):
     out = tmp_path_factory.mktemp(request.param)
     changes = tiny[request.param] | {"training.epochs": 12, "decoder.dropout": 0.1}
@@ -87,10 +87,12 @@ def test_awkward_words_all_get_a_head(trained):
         assert_well_formed(parsed)
 
 
-def test_everything_but_head_and_label_is_written_back(trained, write):
+def test_everything_but_the_predicted_cells_is_written_back(trained, write):
     def others(text):
         rows = [line.split("\t") for line in text.split("\n")]
-        return [row[:6] + row[8:] if row[0].isdigit() else row for row in rows]
+        predicted = (3, 6, 7) if "hybrid" in trained[1].name else (6, 7)
+        kept = [column for column in range(10) if column not in predicted]
+        return [[row[column] for column in kept] if row[0].isdigit() else row for row in rows]
 
     path = write(UNUSUAL + "# a closing comment\n\n")
     before = path.read_text()

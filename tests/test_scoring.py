@@ -19,7 +19,7 @@ def random_tree(rng, forms):
     order = rng.sample(range(1, len(forms) + 1), len(forms))
     heads = {word: rng.choice(order[:i]) if i else 0 for i, word in enumerate(order)}
     return [
-        (form, "X", heads[word], rng.choice(LABELS) if heads[word] else "root")
+        (form, rng.choice("XXXY"), heads[word], rng.choice(LABELS) if heads[word] else "root")
         for word, form in enumerate(forms, start=1)
     ]
 
@@ -48,7 +48,8 @@ def test_the_supar_rule_is_supars_metric(files):
 def test_the_ud_rule_is_udeval(files):
     theirs = udeval.evaluate(*(udeval.load_conllu_file(str(path)) for path in files))
     ours = score(*files, "ud")
-    assert (ours.uas, ours.las) == pytest.approx((100 * theirs["UAS"].f1, 100 * theirs["LAS"].f1))
+    expected = [100 * theirs[metric].f1 for metric in ("UAS", "LAS", "UPOS")]
+    assert [ours.uas, ours.las, ours.upos] == pytest.approx(expected)
 
 
 def test_the_three_rules_on_a_worked_example(write):

@@ -117,7 +117,10 @@ def test_a_difference_that_passes_alone_can_fail_among_many():
     alone, among_many = findings(0), findings(9)
     assert (alone.differences[0].detectable, alone.leaders[0].level_with) == (True, [])
     assert among_many.differences[0].lead == alone.differences[0].lead
-    assert (among_many.differences[0].detectable, among_many.leaders[0].level_with) == (False, ["b"])
+    assert (among_many.differences[0].detectable, among_many.leaders[0].level_with) == (
+        False,
+        ["b"],
+    )
 
 
 @pytest.fixture(scope="module")

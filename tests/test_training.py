@@ -23,7 +23,7 @@ from depspectrum.training.loop import Trainer
 from depspectrum.training.schedule import epoch_batches, rate_factor
 from tests.support import toy
 
-MODELS = ["biaffine_small", "stack_pointer_small", "afroxlmr_large"]
+MODELS = ["biaffine_small", "stack_pointer_small", "afroxlmr_large", "hybrid"]
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 
@@ -211,6 +211,28 @@ def test_accumulating_over_passes_gives_the_whole_batchs_updates(data, tiny):
     assert epoch_loss(60) == pytest.approx(epoch_loss(None), rel=1e-4)
 
 
+def test_the_weights_kept_are_the_moving_average_and_training_is_unchanged(data, tiny):
+    sentences = list(read_sentences(data.part("dev")))
+    settings = load_configuration().models["biaffine"].settings.changed(tiny["biaffine_small"])
+
+    def one_epoch(average):
+        torch.manual_seed(0)
+        network = Network.untrained(
+            settings.changed({"training.average": average}), sentences, None
+        )
+        trainer, weight = Trainer(network, sentences, sentences, 1), network.decoder.arcs.weight
+        steps = [weight.detach().clone()]
+        trainer.optimiser.register_step_post_hook(lambda *_: steps.append(weight.detach().clone()))
+        trainer.run_epoch()
+        return steps, weight, trainer.best_weights["decoder.arcs.weight"]
+
+    (expected, *steps), last, _ = one_epoch(0)
+    for step, weight in enumerate(steps):
+        decay = min(0.3, (1 + step) / (10 + step))
+        expected = decay * expected + (1 - decay) * weight
+    assert_close(one_epoch(0.3)[1:], (last, expected))
+
+
 def test_half_precision_trains_close_to_full(train):
     full, half = (
         train(p, "rembert", {"inputs.transformer.precision": p}) for p in ("fp32", "bf16")
@@ -226,7 +248,7 @@ def test_asking_for_a_missing_gpu_is_refused(train):
 
 
 @needs_gpu
-@pytest.mark.parametrize("model", [*MODELS, "rembert"])
+@pytest.mark.parametrize("model", [*MODELS, "rembert", "tree_crf", "tree_crf_second_order"])
 def test_a_model_trained_and_resumed_on_a_gpu_parses_on_a_cpu(
     train, interrupted, data, tmp_path, model
 ):

@@ -10,9 +10,22 @@ models:
   minilm_small:
     inputs: {transformer: {precision: bf16}}
     grid: {}
+  depth0:
+    inputs: {transformer: {layers: 4}}
+    encoder: {hidden: 200}
+    decoder: {arc_size: 200}
+    training: {epochs: 20}
+    resources: {threads: 1, gpu: false}
 studies:
   open:
     treebanks:
       [amharic_att, bambara_crb, french_rhapsodie, hausa_northern, nahuatl_itml, naija_nsc, yoruba_ytb]
     sizes: [400]
+    seeds: [1, 2]
+  curves:
+    treebanks: [naija_nsc]
+    sizes: [100, 200, 400, 1000]
+    seeds: [1, 2]
+  normalisation:
+    sizes: [300]
     seeds: [1, 2]

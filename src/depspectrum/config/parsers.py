@@ -25,6 +25,7 @@ class Words(Frozen):
     size: PositiveInt = 100  # static vectors, where there are any, set the size
     min_count: PositiveInt = 2
     vectors: bool = True
+    start: Literal["random", "zero"] = "random"  # with vectors it is always zero
     unknown_rate: Fraction = 0  # how often training hides a word that was seen once
 
 

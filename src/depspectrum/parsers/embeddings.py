@@ -23,6 +23,8 @@ class WordEmbedding(nn.Module):
         rows = RESERVED + len(vocabulary.words)
         all_rows = rows + len(vocabulary.vector_words)
         self.trained = nn.Embedding(rows, self.size)
+        if vocabulary.vector_size or settings.start == "zero":
+            nn.init.zeros_(self.trained.weight)
         self.register_buffer(
             "vectors", torch.zeros(all_rows, self.size) if vocabulary.vector_size else None
         )
@@ -33,7 +35,6 @@ class WordEmbedding(nn.Module):
         if vectors is not None and self.vectors is not None:
             self.vectors[[index[word] for word in vectors.words]] = torch.tensor(vectors.values)
             self.vectors /= self.vectors.std().clamp(min=1e-12)
-            nn.init.zeros_(self.trained.weight)
 
     def forward(self, batch: Batch) -> Tensor:
         words = batch.words

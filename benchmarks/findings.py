@@ -1,0 +1,136 @@
+"""Rebuild the tables and figures of docs/findings.md from the score tables in docs/findings/.
+
+    python -m benchmarks.findings [--results results]
+
+With --results, the tables of the studies that were run there are taken in first.
+"""
+
+import argparse
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import matplotlib as mpl
+import pandas as pd
+
+from depspectrum.analysis.counts import with_counts
+from depspectrum.analysis.evidence import read_evidence
+from depspectrum.analysis.findings import find
+from depspectrum.config.catalogue import PROJECT, load_configuration, read_files
+from depspectrum.files import write_text
+from depspectrum.paths import Layout, ReportFolder
+from depspectrum.plan import Plan
+from depspectrum.reporting import comparison_tables, figures, tables, trend_tables
+from depspectrum.reporting.figure import STYLE, Figure
+from depspectrum.reporting.subject import Subject
+from depspectrum.reporting.table import Best, Table, Text
+
+PAGE = PROJECT / "docs" / "findings.md"
+FOLDER = PAGE.with_suffix("")
+STUDIES = ("open", "curves", "normalisation", "bare_words")
+_BLOCK = re.compile(r"(<!-- (\w+): (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def _mean_leads(subject: Subject) -> Table:
+    table = comparison_tables.comparisons(subject, "las")
+    rows = [[*row[:2], *row[4:6]] for row in table.rows if not row[3]]
+    return Table("", "", "", [*table.headings[:2], *table.headings[4:6]], rows)
+
+
+def _leads(subject: Subject) -> Table:
+    """A column a comparison, with those that are detectable in bold."""
+    table = comparison_tables.comparisons(subject, "las")
+    cells: dict[tuple[str, str], dict[str, str]] = {}
+    for baseline, rival, treebank, size, lead, interval, *_, ahead in table.rows:
+        if size:
+            kind = str if ahead == comparison_tables.NO_DIFFERENCE else Best
+            column = f"{baseline} − {rival}"
+            cells.setdefault((treebank, size), {})[column] = kind(f"{lead} ({interval})")
+    headings = [Text("Treebank"), "Sentences", *next(iter(cells.values()))]
+    return Table("", "", "", headings, [[*cell, *row.values()] for cell, row in cells.items()])
+
+
+def _crossovers(subject: Subject) -> Table:
+    table = trend_tables.crossovers(subject)
+    columns = (0, 1, 4, 5, 6)
+    rows = [row for row in table.rows if row[1] != "UAS"]
+    return Table("", "", "", *_only(columns, table.headings, rows))
+
+
+def _only(
+    columns: tuple[int, ...], headings: list[str], rows: list[list[str]]
+) -> tuple[list[str], list[list[str]]]:
+    return [headings[c] for c in columns], [[row[c] for c in columns] for row in rows]
+
+
+EXHIBITS: dict[str, Callable[[Subject], Table | Figure | None]] = {
+    "las": lambda subject: tables.scores(subject, "las"),
+    "upos": lambda subject: tables.scores(subject, "upos"),
+    "comparisons": lambda subject: comparison_tables.comparisons(subject, "las"),
+    "leads": _leads,
+    "mean_leads": _mean_leads,
+    "crossovers": _crossovers,
+    "covariates": trend_tables.covariates,
+    "ranks": comparison_tables.capacity,
+    "rer": figures.error_rates,
+    "learning": figures.learning_curves,
+    "crossing": figures.scaling,
+    "capacity": figures.capacity,
+}
+
+
+def subject_of(study: str) -> Subject:
+    plan = Plan.for_study(load_configuration(read_files([FOLDER / "budget.yaml"])), study)
+    kept = ReportFolder(FOLDER / study)
+    evidence = with_counts(read_evidence(kept.scores, kept.treebanks), _packed_counts(kept))
+    findings = find(evidence, plan.study.pairs, plan.study.covariate)
+    return Subject(study, "", findings, labels=plan.labels(), series=plan.study.series)
+
+
+def rebuilt(page: str, figures_in: Path) -> str:
+    subjects = {study: subject_of(study) for study in STUDIES}
+
+    def fill(block: re.Match[str]) -> str:
+        opening, study, name, closing = block.groups()
+        with mpl.rc_context(STYLE):
+            exhibit = EXHIBITS[name](subjects[study])
+        if isinstance(exhibit, Table):
+            return f"{opening}{_markdown(exhibit)}\n{closing}"
+        assert exhibit is not None
+        file = f"{study}_{name}.png"
+        (figures_in / file).write_bytes(exhibit.encoded("png"))
+        return f"{opening}![{exhibit.title.split('. ')[-1]}]({FOLDER.name}/{file})\n{closing}"
+
+    return _BLOCK.sub(fill, page)
+
+
+def _markdown(table: Table) -> str:
+    rule = ["---" if isinstance(heading, Text) else "--:" for heading in table.headings]
+    rows = [[f"**{cell}**" if isinstance(cell, Best) else cell for cell in r] for r in table.rows]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (table.headings, rule, *rows))
+
+
+def _packed_counts(folder: ReportFolder) -> Path:
+    return folder.counts.with_suffix(".csv.gz")
+
+
+def take_in(results: Path) -> None:
+    for study in STUDIES:
+        made, kept = Layout(results, results).report(study), ReportFolder(FOLDER / study)
+        if made.scores.exists():
+            write_text(kept.scores, made.scores.read_text(encoding="utf-8"))
+            write_text(kept.treebanks, made.treebanks.read_text(encoding="utf-8"))
+            counts, compression = pd.read_csv(made.counts), {"method": "gzip", "mtime": 0}
+            counts.to_csv(_packed_counts(kept), index=False, compression=compression)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--results", type=Path)
+    if results := parser.parse_args().results:
+        take_in(results)
+    write_text(PAGE, rebuilt(PAGE.read_text(encoding="utf-8"), FOLDER))
+
+
+if __name__ == "__main__":
+    main()
