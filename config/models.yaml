@@ -171,12 +171,12 @@ models:
         mix: 6
         frozen: true
         dropout: 0.33
-      words: {size: 100, min_count: 1, unknown_rate: 0.5}
+      words: {size: 100, min_count: 1, unknown_rate: 0.5, start: zero}
       characters: {network: lstm, size: 50, output: 200}
       tags: predicted
       tag_size: 50
     tagger: {layers: 1, hidden: 200, shared: true}
-    encoder: {layers: 1, hidden: 200}
+    encoder: {layers: 2, hidden: 200}
     decoder: {arc_size: 200, label_size: 64, loss: trees}
     training:
       epochs: 40

@@ -40,8 +40,13 @@ def stock_name(name):
     return next(name.replace(a, b, 1) for a, b in STOCK_NAMES.items() if name.startswith(a))
 
 
+@pytest.fixture(params=[0, 10**9], ids=["oneDNN", "torch"])
+def library(request, monkeypatch):
+    monkeypatch.setattr(products, "MIN_WEIGHTS", request.param)
+
+
 @pytest.fixture(params=[False, True], ids=["no vectors", "vectors"])
-def twins(request, data):
+def twins(request, data, library):
     sentences = list(read_sentences(data.part("train")))
     changes = toy.TINY_LSTM | {"encoder.layers": 3}
     settings = load_configuration().models["biaffine"].settings.changed(changes)
@@ -70,6 +75,7 @@ def stock_scores(stock, batch):
     return stock(batch.words, [characters, batch.tags])
 
 
+@torch.no_grad()
 def test_the_same_weights_give_stock_supars_scores(twins):
     ours, stock, batch = twins
     arcs, labels = stock_scores(stock.eval(), batch)
@@ -81,9 +87,7 @@ def test_the_same_weights_give_stock_supars_scores(twins):
         assert_close(found, labels[:, :, head][batch.word_mask])
 
 
-@pytest.mark.parametrize("onednn_from", [0, 10**9], ids=["oneDNN", "torch"])
-def test_with_dropout_on_loss_and_gradients_are_stock_supars(twins, monkeypatch, onednn_from):
-    monkeypatch.setattr(products, "MIN_WEIGHTS", onednn_from)
+def test_with_dropout_on_loss_and_gradients_are_stock_supars(twins):
     ours, stock, batch = twins
     torch.manual_seed(1)
     expected = stock.loss(*stock_scores(stock, batch), batch.heads, batch.labels, batch.word_mask)

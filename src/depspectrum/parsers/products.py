@@ -13,14 +13,20 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() == "x86_64"
+_ROW_STEP = 32
 MIN_WEIGHTS = 300_000  # below this, oneDNN's longer set-up costs more than it saves
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """`torch.nn.functional.linear`"""
-    if _gains(weight):
-        return _Linear.apply(inputs.flatten(0, -2), weight, bias).unflatten(0, inputs.shape[:-1])
-    return torch.nn.functional.linear(inputs, weight, bias)
+    if not _gains(weight):
+        return torch.nn.functional.linear(inputs, weight, bias)
+    rows = inputs.flatten(0, -2)
+    if torch.is_grad_enabled():
+        return _Linear.apply(rows, weight, bias).unflatten(0, inputs.shape[:-1])
+    # oneDNN compiles and keeps a kernel for each shape. Epochs repeat theirs; new text does not.
+    rounded = torch.nn.functional.pad(rows, (0, 0, 0, -len(rows) % _ROW_STEP))
+    return _onednn(rounded, weight, bias)[: len(rows)].unflatten(0, inputs.shape[:-1])
 
 
 def repeated_linear(weight: Tensor, rows: int) -> Callable[[Tensor], Tensor]:
