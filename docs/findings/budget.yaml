@@ -3,6 +3,8 @@ keep_weights: none
 treebanks:
   naija_nsc:
     split: {train: 0.88, dev: 0.02, test: 0.1}
+  wolof_wtb:
+    split: {train: 0.8, dev: 0.05, test: 0.15}
 models:
   # No grid: the default rates are those that the quick study chose on Turkish dev sentences.
   biaffine_small:
@@ -27,5 +29,5 @@ studies:
     sizes: [100, 200, 400, 1000]
     seeds: [1, 2]
   normalisation:
-    sizes: [300]
+    sizes: [200]
     seeds: [1, 2]
