@@ -28,7 +28,13 @@ class Design:
     seed_spread: float  # LAS points, beyond the luck of single words
 
 
-DESIGNS = (Design(46, 5, 0.5), Design(120, 2, 0.5), Design(500, 3, 0.5), Design(500, 5, 1.5))
+DESIGNS = (
+    Design(46, 5, 0.5),
+    Design(120, 2, 0.5),
+    Design(500, 2, 1),
+    Design(500, 3, 0.5),
+    Design(500, 5, 1.5),
+)
 
 
 def simulated_runs(

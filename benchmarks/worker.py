@@ -47,7 +47,7 @@ def our_epochs(model: str, data: DataFolder, count: int) -> dict[str, object]:
     from depspectrum.training.run import flushing_denormals
 
     settings = settings_of(model, data)
-    sentences = TrainingData.read(data.part("train"), data.part("dev"), settings.inputs, None)
+    sentences = TrainingData.from_split(data.part("train"), data.part("dev"), settings.inputs, None)
     network = Network.untrained(settings, sentences.train, None).to(DEVICE)
     trainer = Trainer(network, sentences.train, sentences.dev, seed=1)
     with flushing_denormals():

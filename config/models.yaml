@@ -186,7 +186,20 @@ models:
       schedule: linear
       warmup_steps: 30
       average: 0.99
-    resources: {threads: 1, memory_gb: 3, minutes: 60, gpu: false}
+    resources: {threads: 1, memory_gb: 6, minutes: 120, gpu: false}
+
+  # What `depspectrum advise` tries. They are trained without dev sentences, to a fixed budget.
+  laptop_hybrid:
+    extends: hybrid
+    label: Hybrid (with a multilingual encoder)
+    encoder: {layers: 1}
+    training: {epochs: 30, min_batches: 32, lr: 4e-3}
+    resources: {memory_gb: 3}
+
+  laptop_lstm:
+    extends: laptop_hybrid
+    label: LSTM (words and characters alone)
+    inputs: {transformer: null}
 
   # TreeCRF parsers, with the inputs and sizes of `biaffine`.
   tree_crf:

@@ -227,3 +227,15 @@ def test_tagging_has_its_own_rates_and_crossover(analyse):
     assert "In tagging: b overtakes a at about 200 training sentences" in report.headline
     assert "b and a show no detectable difference from 100 to 400" in report.headline
     assert "blank" not in report.headline
+
+
+def test_no_model_overtakes_without_a_detectable_lead(analyse):
+    rows = [
+        f"{treebank},{model},{size},{seed},{70 + lead * (model == 'b') + 0.2 * seed}"
+        for treebank, size, lead in [("w", 100, -5), ("w", 1000, 0.05), ("x", 300, 10)]
+        for model in "ab"
+        for seed in range(3)
+    ]
+    headline = analyse("\n".join(["treebank,model,train_sentences,seed,las", *rows])).headline
+    assert re.search(r"w: b and a draw level at about 977 .* Only a is ever detectably", headline)
+    assert "x: b leads a by 10.0 LAS" in headline

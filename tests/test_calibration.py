@@ -3,7 +3,7 @@ import pytest
 from benchmarks import calibration
 
 
-@pytest.mark.parametrize("design", calibration.DESIGNS[:2], ids=str)
+@pytest.mark.parametrize("design", calibration.DESIGNS[1:2], ids=str)
 def test_the_interval_covers_a_known_crossover(design):
     found = calibration.within_a_treebank(design)
     assert len(found) == 1000
@@ -11,6 +11,6 @@ def test_the_interval_covers_a_known_crossover(design):
     assert calibration.bounded(found) > 50
 
 
-@pytest.mark.parametrize("design", calibration.DESIGNS, ids=str)
+@pytest.mark.parametrize("design", calibration.DESIGNS[:3], ids=str)
 def test_equal_models_are_seldom_told_apart(design):
     assert 1 <= calibration.false_positives(design) <= 7

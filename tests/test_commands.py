@@ -61,3 +61,28 @@ def test_help_loads_no_heavy_library():
     names = {line.split("|")[-1].strip() for line in imported.splitlines()}
     assert "typer" in names
     assert not names & {"torch", "numpy", "pandas", "pydantic", "snakemake"}
+
+
+def test_a_linguists_commands_from_export_to_upload(data, tiny, tmp_path, write):
+    text = data.part("train").read_text()
+    export = toy.export(tmp_path / "e.zip", {"validated/a": text.replace("\tmod\t", "\t_\t", 1)})
+    assert "1 more are partial" in depspectrum("check", export, ok=False).stdout
+    assert "warning: the same words" in depspectrum("check", write(toy.treebank(1) * 2)).stdout
+    flags = settings_flags(
+        tiny["biaffine_small"] | {"inputs.tags": "predicted", "tagger.hidden": 8}
+    )
+    files = (
+        "--train",
+        export,
+        "--dev",
+        data.part("dev"),
+        "--partial",
+        "mask",
+        "--out",
+        tmp_path / "m",
+    )
+    assert "gaps masked" in depspectrum("train", "biaffine_small", *files, *flags).stderr
+    parsed = depspectrum("parse", tmp_path / "m", export, "--keep", "--confidence").stdout
+    assert parsed.count("# machine_tree") == parsed.count("ArcConfidence=") == 1
+    scores = depspectrum("score", export, write(parsed), "--tags", "--json").stdout
+    assert [json.loads(scores)[metric] for metric in ("las", "upos")] == [100, 100]

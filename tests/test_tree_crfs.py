@@ -12,8 +12,9 @@ from depspectrum.config.catalogue import load_configuration
 from depspectrum.data.projectivity import non_projective, projectivised
 from depspectrum.data.sentences import read_sentences
 from depspectrum.parsers import second_order
-from depspectrum.parsers.batches import collate
+from depspectrum.parsers.batches import BLANK, collate
 from depspectrum.parsers.network import Network
+from depspectrum.parsers.tree_sums import marginals
 from tests.support import toy
 
 TREES = {n: [h for h in product(range(n + 1), repeat=n) if toy.is_tree(h)] for n in range(1, 6)}
@@ -56,6 +57,36 @@ def test_the_first_order_loss_sums_over_all_single_root_trees(scored):
         every = torch.stack([total(arcs[row], tree) for tree in TREES[len(GOLD[row])]])
         expected = every.logsumexp(0) - total(arcs[row], GOLD[row])
         assert loss.item() == pytest.approx(expected.item(), abs=1e-4)
+
+
+@pytest.mark.parametrize("model", ["biaffine", "tree_crf", "tree_crf_second_order"])
+def test_a_partial_tree_is_right_however_it_is_completed(scored, model):
+    decoder, arcs, states, batch = scored(model)
+    for row, word in ((0, 2), (2, 2), (2, 5), (3, 1)):
+        batch.heads[row, word] = batch.examples[row].heads[word] = BLANK
+    losses = decoder.arc_losses(arcs, states, batch)
+    for row in (0, 2, 3):
+        given = batch.examples[row].heads[1:]
+        size = len(given)
+        every = list(product(range(size + 1), repeat=size)) if model == "biaffine" else TREES[size]
+        scores = arcs[row].detach().numpy()
+        totals = torch.tensor([total(scores, heads) for heads in every])
+        fitting = [all(a in (BLANK, b) for a, b in zip(given, h, strict=True)) for h in every]
+        expected = totals.logsumexp(0) - totals[torch.tensor(fitting)].logsumexp(0)
+        assert losses[row].item() == pytest.approx(expected.item(), abs=1e-4)
+
+
+def test_marginals_are_each_arcs_share_of_all_trees(scored):
+    _, arcs, _, batch = scored("biaffine")
+    with torch.no_grad():
+        found = marginals(arcs.double(), batch)
+    for row, gold in enumerate(GOLD):
+        trees = torch.tensor(TREES[len(gold)])
+        shares = torch.stack([total(arcs[row], tree) for tree in trees.tolist()]).softmax(0)
+        expected = shares @ torch.nn.functional.one_hot(trees, 6).flatten(1).float()
+        assert found[row, 1 : len(gold) + 1].flatten().tolist() == pytest.approx(
+            expected.tolist(), abs=1e-4
+        )
 
 
 def test_scores_in_the_thousands_leave_the_loss_and_its_gradient_finite(scored):

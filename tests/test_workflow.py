@@ -133,7 +133,7 @@ def test_a_missing_language_leaves_a_report_that_names_it(finished, tmp_path):
     ("arguments", "tune", "train"),
     [
         (["--config", "study=paper"], 720, 200),
-        (["results/studies/paper/languages/wol.html"], 72, 20),
+        (["--config", "study=quick", "--", "results/studies/paper/languages/wol.html"], 72, 20),
     ],
 )
 def test_the_paper_study_has_the_papers_jobs(tmp_path, arguments, tune, train):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from depspectrum.errors import InputError
 
 if TYPE_CHECKING:
+    from depspectrum.advice.course import Advised
+    from depspectrum.config.parsers import ParserSettings
     from depspectrum.config.studies import Covariate
     from depspectrum.parsers.parser import Parser
     from depspectrum.records import CheckResult
@@ -21,15 +23,19 @@ File = str | PathLike[str]
 Device = Literal["auto", "cpu", "cuda"]
 
 
-def check(*files: File) -> CheckResult:
-    """Count the sentences of CoNLL-U files or folders, and list those that cannot be trained on."""
-    from depspectrum.data.checks import read_all, sift
+def check(*files: File, trees: Sequence[str] = ()) -> CheckResult:
+    """List what to mend in CoNLL-U files, folders or ArboratorGrew exports."""
+    from depspectrum.data.checks import sift
+    from depspectrum.data.slips import slips
+    from depspectrum.data.treebank import read_treebank
 
-    return sift(read_all(map(Path, files)))[1]
+    sentences = list(read_treebank(map(Path, files), trees))
+    result, reviewed = sift(sentences)[1], [each for each in sentences if not each.unreviewed]
+    return result.model_copy(update={"problems": [*result.problems, *slips(reviewed)]})
 
 
 def train(
-    model: str,
+    model: str | None,
     train: File,
     dev: File,
     out: File,
@@ -39,10 +45,14 @@ def train(
     vectors: File | None = None,
     device: Device | None = None,
     configfile: File | None = None,
+    start_from: File | None = None,
+    partial: Literal["drop", "mask"] = "drop",
+    trees: Sequence[str] = (),
 ) -> Parser:
     """Train a model of the catalogue, with `settings` changed by dotted key, and save it in `out`.
 
-    An interrupted call resumes when it is repeated.
+    With `start_from`, a model folder, `model` may be None. An interrupted call resumes when it is
+    repeated.
     """
     from depspectrum.config.base import require_known
     from depspectrum.config.catalogue import load_configuration, read_files
@@ -54,25 +64,40 @@ def train(
     from depspectrum.paths import RunFolder
 
     configuration = load_configuration(read_files([Path(configfile)] if configfile else []))
-    require_known("model", [model], configuration.models, "train")
+    resolved = stored_settings(start_from) if start_from else None
+    if model is not None:
+        require_known("model", [model], configuration.models, "train")
+        resolved = configuration.models[model].settings
+    if resolved is None:
+        raise InputError("name a model, such as hybrid, or a model folder to start from")
+    require_known("rule for partial trees", [partial], ("drop", "mask"), "train")
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed must be from 0 to {MAX_SEED}, but it is {seed}")
-    resolved = configuration.models[model].settings.changed(settings or {})
-    data = TrainingData.read(Path(train), Path(dev), resolved.inputs, None)
+    resolved = resolved.changed(settings or {})
+    data = TrainingData.from_user(Path(train), Path(dev), resolved.inputs, partial, trees)
     if vectors is not None:
-        if not resolved.inputs.takes_vectors:
-            raise InputError(f"{model} takes no static vectors. Leave them out.")
+        if start_from or not resolved.inputs.takes_vectors:
+            raise InputError(f"{start_from or model} takes no new static vectors. Leave them out.")
         file = Vectors(source=Source(path=Path(vectors)))
         data = replace(data, vectors=trim_vectors(file, [*data.train, *data.dev])[0])
 
-    from depspectrum.parsers.folder import save_network
+    from depspectrum.parsers.parser import Parser
     from depspectrum.training.run import trained
 
-    folder, interval = RunFolder(Path(out)), configuration.checkpoint_seconds
-    with trained(resolved, data, seed, folder, device or configuration.device, interval) as run:
-        parser = run.parser()
-        save_network(run.network, folder.path)
-    return parser
+    folder, start = RunFolder(Path(out)), Path(start_from) if start_from else None
+    device, interval = device or configuration.device, configuration.checkpoint_seconds
+    with trained(resolved, data, seed, folder, device, interval, start) as run:
+        run.save(folder.path)
+    return Parser(run.network)
+
+
+def stored_settings(folder: File) -> ParserSettings:
+    from depspectrum.config.parsers import parser_settings
+    from depspectrum.paths import ModelFolder
+    from depspectrum.records import ModelRecord
+
+    record = ModelFolder(Path(folder)).record
+    return parser_settings(ModelRecord.read(record).settings, str(record))
 
 
 def load(folder: File, *, device: Device = "auto") -> Parser:
@@ -85,12 +110,16 @@ def load(folder: File, *, device: Device = "auto") -> Parser:
 
 
 def score(
-    gold: File, predicted: File, scoring: Literal["supar", "ud", "strict"] = "supar"
+    gold: File,
+    predicted: File,
+    scoring: Literal["supar", "ud", "strict"] = "supar",
+    *,
+    trees: Sequence[str] = (),
 ) -> Score:
     """UAS, LAS and UPOS accuracy, as percentages, of one CoNLL-U file against another."""
     from depspectrum.scoring import score_files
 
-    return score_files(Path(gold), Path(predicted), scoring)
+    return score_files(Path(gold), Path(predicted), scoring, trees)
 
 
 def analyse(
@@ -113,3 +142,19 @@ def analyse(
         baseline,
         covariate,
     )
+
+
+def advise(
+    *files: File,
+    out: File,
+    models: Sequence[str] = (),
+    trees: Sequence[str] = (),
+    cores: int | None = None,
+    configfile: File | None = None,
+) -> Advised:
+    """Cross-validate parsers on a small treebank, and leave a report and the best one in `out`."""
+    from depspectrum.advice.course import advise
+    from depspectrum.paths import AdviceFolder
+
+    own = Path(configfile) if configfile else None
+    return advise(list(map(Path, files)), AdviceFolder(Path(out)), models, trees, cores, own)

@@ -111,6 +111,15 @@ class Jobs:
     def grid(self, job: Wildcards) -> str:
         return json.dumps(self.catalogue.models[job.model].trials)
 
+    def examine(self, job: Wildcards) -> list[str]:
+        """Cross-validation parses every sentence unseen, so it can also doubt its annotation."""
+        return ["--examine"] if self.catalogue.treebanks[job.treebank].split.folds else []
+
+    def keep_weights(self, job: Wildcards) -> str:
+        """A run with no test set is made for its model alone."""
+        tested = self.catalogue.treebanks[job.treebank].split.has("test")
+        return self.configuration.keep_weights if tested else "all"
+
     def threads(self, job: Wildcards) -> int:
         return self.catalogue.models[job.model].resources.threads
 

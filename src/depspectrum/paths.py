@@ -160,6 +160,47 @@ class ReportFolder:
 
 
 @dataclass(frozen=True)
+class AdviceFolder:
+    path: Path
+
+    @property
+    def page(self) -> Path:
+        return self.path / "report.html"
+
+    @property
+    def model(self) -> Path:
+        return self.path / "model"
+
+    @property
+    def suspects(self) -> Path:
+        return self.path / "suspects.csv"
+
+    @property
+    def work(self) -> Path:
+        return self.path / "work"
+
+    @property
+    def treebank(self) -> Path:
+        return self.work / "treebank.conllu"
+
+    @property
+    def configuration(self) -> Path:
+        return self.work / "advice.yaml"
+
+    @property
+    def results(self) -> Path:
+        return self.work / "results"
+
+    @property
+    def log(self) -> Path:
+        return self.work / "workflow.log"
+
+    @property
+    def lock(self) -> Path:
+        return self.work / ".lock"
+
+
+@dataclass(frozen=True)
 class Layout:
     results: Path
     downloads: Path

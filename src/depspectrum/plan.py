@@ -71,7 +71,9 @@ class Catalogue(Frozen):
     def corpus(self, treebank: str) -> Corpus:
         entry = self.treebanks[treebank]
         source = self.layout.fetched(entry.source)
-        return Corpus(source=source, columns=entry.columns, split=entry.split, cap=entry.cap)
+        return Corpus.model_validate(
+            {key: getattr(entry, key) for key in Corpus.model_fields} | {"source": source}
+        )
 
     def vectors(self, treebank: str) -> Vectors | None:
         entry = self.treebanks[treebank].vectors

@@ -48,21 +48,28 @@ class Receipt(Record):
     revision: str | None = None
 
 
+Severity = Literal["error", "warning"]  # a warning leaves its sentence usable
+
+
 class Problem(Part):
     file: str
     line: int
     sent_id: str | None
     kind: str
     message: str
+    severity: Severity = "error"
 
     def __str__(self) -> str:
         sentence = f" (sent_id {self.sent_id})" if self.sent_id else ""
-        return f"{self.file}:{self.line}{sentence}: {self.message}"
+        warning = "warning: " * (self.severity == "warning")
+        return f"{self.file}:{self.line}{sentence}: {warning}{self.message}"
 
 
 class CheckResult(Part):
     sentences: int
     usable: int
+    partial: int = 0  # sound as far as they go, so they can train with their gaps masked
+    unreviewed: int = 0
     problems: list[Problem]
 
 
@@ -105,8 +112,8 @@ class PieceCount(Record):
 class Epoch(Part):
     epoch: int
     loss: float
-    dev_uas: float
-    dev_las: float
+    dev_uas: float | None  # None without dev sentences
+    dev_las: float | None
     seconds: float
 
 
@@ -122,6 +129,7 @@ class RunRecord(Record):
     train: DataFile
     dev: DataFile
     history: list[Epoch]
+    started_from: str | None = None  # the SHA-256 of another model's weights
     resumed_after: list[int]  # epochs
     seconds: float
     peak_memory_mb: float | None
@@ -136,14 +144,22 @@ class RunRecord(Record):
 
 
 def best_epoch(history: list[Epoch]) -> Epoch | None:
-    """The first epoch with the highest dev LAS."""
-    return max(history, key=lambda epoch: epoch.dev_las, default=None)
+    """The first epoch with the highest dev LAS, or without dev sentences the last."""
+    return max(history, key=lambda e: e.epoch if e.dev_las is None else e.dev_las, default=None)
+
+
+class Calibration(Part):
+    """A line on the log-odds of a confidence."""
+
+    slope: float = 1
+    shift: float = 0
 
 
 class ModelRecord(Record):
     """Its version is that of the whole model folder."""
 
     settings: dict[str, Any]
+    calibration: Calibration = Calibration()
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -1,7 +1,8 @@
 """The one scorer: attachment scores under three rules, and tagging accuracy."""
 
+import logging
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import zip_longest
@@ -9,9 +10,13 @@ from pathlib import Path
 from typing import Self, get_args
 
 from depspectrum.config.studies import Rule
+from depspectrum.data.checks import unreviewed_notice
 from depspectrum.data.sentences import Sentence, composed, read_sentences
+from depspectrum.data.treebank import PARSER, read_treebank
 from depspectrum.errors import InputError, unknown
 from depspectrum.records import Counts, ScoreRecord
+
+log = logging.getLogger(__name__)
 
 RULES: tuple[Rule, ...] = get_args(Rule)
 
@@ -28,10 +33,10 @@ class Score:
     @classmethod
     def of(cls, counts: Counts) -> Self:
         words = sum(counts.words)
-        share = 100 / max(words, 1)
+        uas, las = (100 * sum(each) / max(words, 1) for each in (counts.heads, counts.labelled))
         tags, tagged = map(sum, counts.tally("upos"))
         upos = 100 * tagged / tags if tags else None
-        return cls(share * sum(counts.heads), share * sum(counts.labelled), words, upos)
+        return cls(uas, las, words, upos)
 
 
 def count(gold: Iterable[Sentence], predicted: Iterable[Sentence], rule: Rule) -> Counts:
@@ -56,10 +61,11 @@ def count(gold: Iterable[Sentence], predicted: Iterable[Sentence], rule: Rule) -
     return Counts(words=words, heads=heads, labelled=labelled, tags=tags, tagged=tagged)
 
 
-def score_files(gold: Path, predicted: Path, rule: Rule) -> Score:
+def score_files(gold: Path, predicted: Path, rule: Rule, trees: Sequence[str] = ()) -> Score:
     if rule not in RULES:
         raise InputError(unknown("scoring rule", rule, RULES))
-    score = Score.of(count(read_sentences(gold), read_sentences(predicted), rule))
+    found = read_treebank([predicted], [PARSER])
+    score = Score.of(count(_reviewed(gold, trees), found, rule))
     if not score.words:
         raise InputError(f"{gold} has no annotated word to score. The gold file comes first.")
     return score
@@ -68,6 +74,16 @@ def score_files(gold: Path, predicted: Path, rule: Rule) -> Score:
 def score_under_every_rule(gold: Path, predicted: Path) -> ScoreRecord:
     expected, found = list(read_sentences(gold)), list(read_sentences(predicted))
     return ScoreRecord(counts={rule: count(expected, found, rule) for rule in RULES})
+
+
+def _reviewed(gold: Path, trees: Sequence[str]) -> Iterator[Sentence]:
+    """A parser's tree is no test, so it is blanked, and stays only to keep the files aligned."""
+    unreviewed = 0
+    for sentence in read_treebank([gold], trees):
+        unreviewed += sentence.unreviewed
+        yield sentence.unannotated(tags_too=True) if sentence.unreviewed else sentence
+    if unreviewed:
+        log.warning("%s: %s", gold, unreviewed_notice(unreviewed))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -2,6 +2,7 @@
 
 import random
 import string
+import zipfile
 
 NOUNS = ["kalu", "mina", "òjò", "bẹ́rẹ̀", "sato", "dumi", "rafa", "Tulo", "zemi", "paki"]
 VERBS = ["lomba", "tiré", "gasa", "nuwe", "fela"]
@@ -119,3 +120,11 @@ def save_encoder(architecture, folder):
         config.save_pretrained(folder)
         torch.save(model.state_dict(), folder / "pytorch_model.bin")  # as RemBERT may be
     return folder
+
+
+def export(path, files):
+    """A zip as ArboratorGrew makes it, from {"user/sample": text}."""
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(f"{name}.conllu", text)
+    return path

@@ -26,15 +26,16 @@ rule train:
         gpu=jobs.gpus,
         # Unlike params, resources can change without a rerun.
         device=jobs.device,
-        keep_weights=configuration.keep_weights,
+        keep_weights=jobs.keep_weights,
         checkpoint_seconds=str(configuration.checkpoint_seconds),
     params:
         settings=lambda w: catalogue.run_settings(w.treebank, w.model).as_argument(),
         vectors=lambda wildcards, input: option("--vectors", input.vectors),
         selection=lambda wildcards, input: option("--selection", input.selection),
+        examine=jobs.examine,
     shell:
         "depspectrum step train --settings {params.settings:q} {params.selection:q} --seed {wildcards.seed}"
         " --train {input.train:q} --dev {input.dev:q} {params.vectors:q} --out {output.record:q}"
-        " --test {input.test:q} --predictions {output.predictions:q}"
+        " --test {input.test:q} --predictions {output.predictions:q} {params.examine}"
         " --keep-weights {resources.keep_weights} --device {resources.device}"
         " --checkpoint-seconds {resources.checkpoint_seconds} 2> {log:q}"

@@ -24,6 +24,12 @@ class Curve:
     notes: tuple[str, ...]
 
     @property
+    def changes_hands(self) -> bool:
+        """Whether each model is detectably ahead at some size."""
+        sure = self.lead if self.margin is None else self.lead[np.abs(self.lead) > self.margin]
+        return bool((sure > 0).any() and (sure < 0).any())
+
+    @property
     def undecided(self) -> Floats:
         """The sizes at which no difference can be detected."""
         return (
@@ -39,7 +45,7 @@ def fit_curve(contrast: Contrast, treebank: str, test: Bootstrap) -> Curve:
     pairs = np.array(
         [test.weights((contrast.baseline, n)) - test.weights((contrast.rival, n)) for n in sizes]
     )
-    crossings = _crossings(knots, pairs @ test.means)
+    crossings = _crossings(knots, leads := pairs @ test.means)
     grid = np.unique(np.concatenate([*segments, knots[-1:], [at for at, _ in crossings]]))
     weights = np.column_stack([np.interp(grid, knots, column) for column in pairs.T])
     lead, margin = weights @ test.means, test.margins(weights)
@@ -49,10 +55,10 @@ def fit_curve(contrast: Contrast, treebank: str, test: Bootstrap) -> Curve:
     if not crossings:
         notes.append("no crossing in this range")
     else:
-        at, rival_gains = crossings[-1]
+        at, rival_gains = max(reversed(crossings), key=lambda each: _swing(each[0], knots, leads))
         low = high = None
         if len(crossings) > 1:
-            notes.append(f"the curves cross {len(crossings)} times, and this is the last")
+            notes.append(f"the curves cross {len(crossings)} times, and this is the clearest")
         if margin is not None:
             plausible = grid[np.abs(lead) <= margin + 1e-9]
             low = 10 ** plausible[0] if plausible[0] > grid[0] else None
@@ -64,9 +70,16 @@ def fit_curve(contrast: Contrast, treebank: str, test: Bootstrap) -> Curve:
         notes.append("no interval: there is one seed, and no count for each sentence")
     elif not test.has_sentences:
         notes.append("the interval covers seeds only, not the choice of test sentences")
-    elif test.seeds[pairs.any(0)].min() < 2:
-        notes.append("the interval leaves out the luck of seeds where there is only one run")
+    elif test.seeds.max() < 2:
+        notes.append("the interval covers test sentences only, since there is one seed")
     return Curve(contrast, treebank, sizes, 10**grid, lead, margin, crossover, tuple(notes))
+
+
+def _swing(at: float, knots: Floats, leads: Floats) -> float:
+    """The smaller of the leads that the two models have, each on its own side of a crossing."""
+    before, after = leads[knots < at], leads[knots > at]
+    sign = np.sign(after[after != 0][0])
+    return min((-sign * before).max(), (sign * after).max())
 
 
 def _crossings(knots: Floats, lead: Floats) -> list[tuple[float, bool]]:

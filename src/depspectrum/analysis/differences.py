@@ -59,11 +59,12 @@ def mean_over_languages(found: Sequence[Difference], languages: pd.Series) -> Es
     leads = pd.Series([each.lead.value for each in found], [each.treebank for each in found])
     if not leads.index.is_unique or len(means := leads.groupby(languages).mean()) < MIN_LANGUAGES:
         return None
+    p = 2 * stats.t.sf(abs(means.mean()) / max(means.sem(), 1e-9), len(means) - 1)
     margin = stats.t.ppf((1 + CONFIDENCE) / 2, len(means) - 1) * means.sem()
-    return Estimate(means.mean(), margin, None)
+    return Estimate(means.mean(), margin, p)
 
 
-def leaders(tests: Mapping[str, Bootstrap]) -> list[Leader]:
+def leaders(tests: Mapping[str, Bootstrap], compared: Sequence[Difference]) -> list[Leader]:
     """A leader must beat every other model, so its p is its largest. The cells are the family."""
     cells = list(_leads(tests))
     weakest = [
@@ -72,9 +73,21 @@ def leaders(tests: Mapping[str, Bootstrap]) -> list[Leader]:
     ]
     undecided = sum(p is not None and p > ALPHA for p in holm(weakest))
     threshold = ALPHA / max(undecided, 1)  # that of Holm's first test to fail
+    # Where the study's own comparison of two models found nothing, the headline must agree.
+    unsure = {
+        (each.treebank, each.size, frozenset(each.contrast[:2]))
+        for each in compared
+        if each.p_holm is not None and not each.detectable
+    }
     found = []
     for treebank, size, best, las, leads in cells:
-        level = [m for m, lead in leads.items() if lead.is_tie or (lead.p or 0) > threshold]
+        level = [
+            m
+            for m, lead in leads.items()
+            if lead.is_tie
+            or (lead.p or 0) > threshold
+            or (treebank, size, frozenset((best, m))) in unsure
+        ]
         runner_up, lead = next(iter(leads.items()), (None, None))
         found.append(Leader(treebank, size, best, las, runner_up, lead, level))
     return found

@@ -55,6 +55,7 @@ def find(
     ]
     runs = {contrast: rer_by_run(evidence.scores, *contrast) for contrast in contrasts}
     tests = {metric: _bootstraps(evidence, metric) for metric in evidence.metrics}
+    compared = {m: differences([c for c in contrasts if c.metric == m], tests[m]) for m in tests}
     curves = [
         fit_curve(contrast, treebank, test)
         for contrast in contrasts
@@ -74,14 +75,8 @@ def find(
         covariate=covariate,
         means=_means(evidence),
         rer=pd.concat(cells or [pd.DataFrame()], ignore_index=True).reindex(columns=_RER_COLUMNS),
-        leaders=leaders(tests["las"]),
-        differences=[
-            difference
-            for metric in evidence.metrics
-            for difference in differences(
-                [c for c in contrasts if c.metric == metric], tests[metric]
-            )
-        ],
+        leaders=leaders(tests["las"], compared["las"]),
+        differences=[difference for family in compared.values() for difference in family],
         trends=trends,
         effects={(t.contrast, e.covariate): e for t in trends for e in effects(t, treebanks)},
         omissions=[each for t in trends for each in leave_one_out(t, treebanks, covariate)],

@@ -110,12 +110,13 @@ def _with_line(trend: Trend) -> Trend:
 
 
 def _with_ranks(trend: Trend) -> Trend:
-    if np.ptp(trend.points["rer"]) < NEGLIGIBLE:
-        return trend.noting("no rank correlation: RER is the same everywhere")
-    ranks = [stats.rankdata(trend.points[column]) for column in ("train_sentences", "rer")]
+    means = trend.points.groupby("language")[["train_sentences", "rer"]].mean()
+    if (means.max() - means.min() < NEGLIGIBLE).any():
+        return trend.noting("no rank correlation: the languages' mean RER or size does not vary")
+    ranks = [stats.rankdata(means[column]) for column in means]
     permuted = stats.pearsonr(*ranks, method=stats.PermutationMethod(_PERMUTATIONS, rng=0))
     # The usual approximation gives p = 0 to three points in order, so few get the exact test.
-    usual = permuted if len(trend.points) <= _MOST_PERMUTED else stats.pearsonr(*ranks)
+    usual = permuted if len(means) <= _MOST_PERMUTED else stats.pearsonr(*ranks)
     return replace(
         trend,
         spearman_rho=usual.statistic,

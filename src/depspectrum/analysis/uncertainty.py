@@ -12,6 +12,7 @@ from depspectrum.analysis.mixed import Floats
 from depspectrum.records import Counts
 
 RESAMPLES = 2000
+_DOUBTED_SHARE = 0.5  # the least that kept false positives under 7% in simulations with two seeds
 ALPHA = 1 - CONFIDENCE
 
 Group = tuple[str, int]  # a model at a training size
@@ -63,6 +64,7 @@ class Bootstrap:
         self.seeds = np.array([len(runs) for runs in scores.values()])
         spread = [runs.var(ddof=1) if len(runs) > 1 else 0 for runs in scores.values()]
         self.seed_variance = np.array(spread) / self.seeds
+        self.doubted_variance = self.seed_variance  # what rests on the few seeds
         self.sentence_covariance = np.zeros((len(scores), len(scores)))
         self.has_sentences = bool(counts) and all(group in counts for group in scores)
         if self.has_sentences:
@@ -93,13 +95,13 @@ class Bootstrap:
         """Standard errors, and their degrees of freedom."""
         variance = ((weights @ self.sentence_covariance) * weights).sum(1).clip(min=0)
         variance += weights**2 @ self.seed_variance
-        doubt = (weights**2 * self.seed_variance) ** 2 @ (1 / np.maximum(self.seeds - 1, 1))
+        doubt = (weights**2 * self.doubted_variance) ** 2 @ (1 / np.maximum(self.seeds - 1, 1))
         return np.sqrt(variance), (variance**2 / np.maximum(doubt, 1e-30)).clip(1, 1e6)
 
     def _resample_sentences(self, groups: Sequence[Sequence[Counts]], metric: str) -> None:
         words = np.array(groups[0][0].tally(metric)[0])
         scored = words > 0
-        draws = _draws(int(scored.sum()))
+        draws = resamples(int(scored.sum()))
         shares = 100 * draws / (draws @ words[scored])[:, None]
         means, shared = [], []
         for runs in groups:
@@ -111,10 +113,15 @@ class Bootstrap:
         self.sentence_covariance = np.atleast_2d(np.cov(means))
         # Seeds differ partly by luck on these sentences, which resampling has counted already.
         self.seed_variance = (self.seed_variance - shared).clip(min=0)
+        repeated = self.seeds > 1
+        if repeated.any():  # a lone run, or an ensemble, is taken to vary as the other runs do
+            self.seed_variance[~repeated] = (self.seed_variance * self.seeds)[repeated].mean()
+        # Two seeds that agree by chance must not make the test sure of itself.
+        self.doubted_variance = self.seed_variance + _DOUBTED_SHARE * np.array(shared)
 
 
 @lru_cache(maxsize=2)
-def _draws(sentences: int) -> Floats:
+def resamples(sentences: int) -> Floats:
     """How often each resample holds each sentence."""
     chances = np.full(sentences, 1 / sentences)
     return np.random.default_rng(0).multinomial(sentences, chances, RESAMPLES).astype(float)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import sys
 import tempfile
 from dataclasses import asdict
@@ -10,9 +11,10 @@ from typing import Annotated, Any, Literal, cast
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 import depspectrum
-from depspectrum.api import Device
+from depspectrum.api import Device, stored_settings
 from depspectrum.errors import InputError
 
 app = typer.Typer(
@@ -25,6 +27,11 @@ app = typer.Typer(
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 ConfigFile = Annotated[
     Path | None, Option(help="Your own settings and catalogue entries, as YAML.")
+]
+Treebank = Annotated[list[Path], Argument(help="CoNLL-U files, folders, or ArboratorGrew exports.")]
+Trees = Annotated[
+    list[str] | None,
+    Option(metavar="USER", help="Of an export, a user to prefer, or to trust such as last."),
 ]
 
 
@@ -43,13 +50,18 @@ def about(
     """Which dependency parser to use for the data you have, and how sure that answer is."""
 
 
-@app.command(
-    add_help_option=False,
-    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
-)
+class _Verbatim(TyperCommand):
+    """Hands on every argument. Click's own way to do so swallows `--`."""
+
+    def parse_args(self, context: Any, arguments: list[str]) -> list[str]:
+        context.args = arguments
+        return []
+
+
+@app.command(cls=_Verbatim)
 def run(context: typer.Context) -> None:
     """Run the workflow in this folder. Arguments go to Snakemake."""
-    from depspectrum.cli.launcher import run_workflow
+    from depspectrum.launcher import run_workflow
 
     run_workflow(context.args)
 
@@ -70,30 +82,54 @@ def plan(
 
 
 @app.command()
-def check(
-    files: Annotated[list[Path], Argument(help="CoNLL-U files, or folders of them.")],
-    as_json: AsJson = False,
-) -> None:
-    """List the sentences that cannot be trained on. Exits with 1 if there are any."""
-    result = depspectrum.check(*files)
-    if as_json:
-        print(json.dumps(result.model_dump()))
-    else:
-        print(
-            *result.problems,
-            f"{result.usable} of {result.sentences} sentences are usable",
-            sep="\n",
-        )
-    if result.problems or not result.usable:
+def check(files: Treebank, trees: Trees = None, as_json: AsJson = False) -> None:
+    """List what to mend. Exits with 1 if a sentence is not a whole, sound tree."""
+    from depspectrum.data.checks import unreviewed_notice
+
+    result = depspectrum.check(*files, trees=trees or ())
+    lines = [*result.problems, f"{result.usable} of {result.sentences} sentences are usable"]
+    if result.partial:
+        lines.append(f"{result.partial} more are partial, and can train with their gaps masked")
+    if result.unreviewed:
+        lines.append(unreviewed_notice(result.unreviewed))
+    print(json.dumps(result.model_dump()) if as_json else "\n".join(map(str, lines)))
+    if not result.usable or any(problem.severity == "error" for problem in result.problems):
         raise typer.Exit(1)
 
 
 @app.command()
+def advise(
+    files: Treebank,
+    out: Annotated[Path, Option(help="The folder for the report and the recommended model.")],
+    models: Annotated[
+        list[str] | None, Option("--model", help="A model to try in place of ours. Repeatable.")
+    ] = None,
+    trees: Trees = None,
+    cores: Annotated[int | None, Option(min=1, help="By default all, up to 4.")] = None,
+    configfile: ConfigFile = None,
+) -> None:
+    """Find the parser for a small treebank. Repeat an interrupted command to resume it."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the workflow stops too
+    advised = depspectrum.advise(
+        *files, out=out, models=models or (), trees=trees or (), cores=cores, configfile=configfile
+    )
+    print(f"{advised.headline}\nReport: {advised.page}\nModel: {advised.model}")
+
+
+@app.command()
 def train(
-    model: Annotated[str, Argument(help="Such as biaffine_small or minilm_small.")],
-    train: Annotated[Path, Option(help="CoNLL-U to learn from.")],
-    dev: Annotated[Path, Option(help="CoNLL-U that decides when to stop.")],
+    train: Annotated[Path, Option(help="What to learn from: a file, a folder or an export.")],
+    dev: Annotated[Path, Option(help="What decides when to stop.")],
     out: Annotated[Path, Option(help="The model folder to write.")],
+    model: Annotated[str | None, Argument(help="Such as hybrid or biaffine_small.")] = None,
+    start_from: Annotated[
+        Path | None, Option("--from", help="A model folder to start from, such as a related one's.")
+    ] = None,
+    partial: Annotated[
+        Literal["drop", "mask"],
+        Option(help="Skip partial trees, or learn from the cells they have."),
+    ] = "drop",
+    trees: Trees = None,
     seed: int = 1,
     changes: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Such as training.epochs=3.")
@@ -113,6 +149,9 @@ def train(
         vectors=vectors,
         device=device,
         configfile=configfile,
+        start_from=start_from,
+        partial=partial,
+        trees=trees or (),
     )
     print(f"Model: {out}")
 
@@ -120,20 +159,35 @@ def train(
 @app.command()
 def parse(
     model: Annotated[Path, Argument(help="A model folder.")],
-    file: Annotated[Path, Argument(help="CoNLL-U. Only the predicted cells are changed.")],
+    file: Annotated[Path, Argument(help="CoNLL-U, an export, or one tokenised sentence a line.")],
     out: Annotated[Path | None, Option("--out", "-o", help="By default, standard output.")] = None,
+    keep: Annotated[
+        bool, Option("--keep", help="Complete the tree around the cells that are filled in.")
+    ] = False,
+    confidence: Annotated[
+        bool, Option("--confidence", help="Write each arc's chance of being right in MISC.")
+    ] = False,
+    rank: Annotated[
+        bool, Option("--rank", help="Put first the sentences most worth annotating.")
+    ] = False,
+    upload: Annotated[
+        bool,
+        Option("--upload", help="Mark machine trees for ArboratorGrew. The three above imply it."),
+    ] = False,
+    trees: Trees = None,
     device: Device = "auto",
 ) -> None:
     """Give every sentence of a file a tree."""
-    parser = depspectrum.load(model, device=device)
-    if out:
-        parser.parse_file(file, out)
-        return
+    from depspectrum.data.documents import Order
+
     with tempfile.TemporaryDirectory() as folder:
-        parsed = Path(folder) / "parsed.conllu"
-        parser.parse_file(file, parsed)
-        with parsed.open("rb") as text:
-            shutil.copyfileobj(text, sys.stdout.buffer)
+        parsed, options = out or Path(folder) / "parsed.conllu", (keep, confidence, rank, upload)
+        # Loading a model takes seconds, and a refusal should not wait for it.
+        order = Order.checked(file, parsed, stored_settings(model).inputs, *options, trees or ())
+        depspectrum.load(model, device=device)._fill(order)
+        if not out:
+            with parsed.open("rb") as text:
+                shutil.copyfileobj(text, sys.stdout.buffer)
 
 
 @app.command()
@@ -147,10 +201,11 @@ def score(
         ),
     ] = "supar",
     tags: Annotated[bool, Option("--tags", help="Score UPOS too.")] = False,
+    trees: Trees = None,
     as_json: AsJson = False,
 ) -> None:
     """Attachment scores, as percentages."""
-    result = depspectrum.score(gold, predicted, scoring)
+    result = depspectrum.score(gold, predicted, scoring, trees=trees or ())
     shown = f"UAS {result.uas:.2f}  LAS {result.las:.2f}  ({result.words} words, {scoring} rule)"
     values = {key: value for key, value in asdict(result).items() if tags or key != "upos"}
     if tags:

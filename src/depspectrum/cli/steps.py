@@ -43,10 +43,11 @@ def subset(train: File, size: Number, out: File) -> None:
 @steps.command()
 def vectors(parts: list[Path], settings: Json, out: File, coverage: File) -> None:
     from depspectrum.config.treebanks import Vectors
-    from depspectrum.data.checks import read_all
+    from depspectrum.data.sentences import read_sentences
     from depspectrum.data.vectors import trim_vectors
 
-    trimmed, covered = trim_vectors(Vectors.model_validate_json(settings), read_all(parts))
+    sentences = (sentence for part in parts for sentence in read_sentences(part))
+    trimmed, covered = trim_vectors(Vectors.model_validate_json(settings), sentences)
     trimmed.save(out)
     covered.write(coverage)
 
@@ -70,6 +71,7 @@ def train(
     selection: Path | None = None,
     test: Path | None = None,
     predictions: Path | None = None,
+    examine: bool = False,
     keep_weights: Literal["none", "small", "all"] = "none",
     device: Device = "auto",
     checkpoint_seconds: float = 120,
@@ -80,19 +82,19 @@ def train(
     from depspectrum.data.vectors import WordVectors
     from depspectrum.paths import RunFolder
     from depspectrum.records import Selection
-    from depspectrum.training.run import keep_or_discard, trained
+    from depspectrum.training.run import trained
 
     resolved = parser_settings(json.loads(settings))
     if selection:
         resolved = resolved.changed(Selection.read(selection).best_values)
-    data = TrainingData.read(
+    data = TrainingData.from_split(
         train, dev, resolved.inputs, WordVectors.load(vectors) if vectors else None
     )
     folder = RunFolder(out.parent)
     with trained(resolved, data, seed, folder, device, checkpoint_seconds) as run:
         if test and predictions:
-            run.parser().parse_file(test, predictions)
-            keep_or_discard(run.network, folder.model, keep_weights)
+            run.predict(test, predictions, examine)
+            run.keep_or_discard(folder.model, keep_weights)
 
 
 @steps.command()

@@ -1,6 +1,7 @@
 """The whole configuration: the files in config/, the user's changes, and cross-references."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
@@ -108,6 +109,12 @@ def _check_references(configuration: Configuration) -> None:
     for name, study in configuration.studies.items():
         require_known("treebank", study.treebanks, treebanks, f"studies.{name}.treebanks")
         require_known("model", study.models, models, f"studies.{name}.models")
+        tuned = any(models[model].grid for model in study.models)
+        for treebank, part in product(study.treebanks, ("test", "dev") if tuned else ("test",)):
+            if not treebanks[treebank].split.has(part):
+                raise InputError(
+                    f"studies.{name}: it needs {part} sentences, and {treebank} has none"
+                )
     for name, model in models.items():
         require_known("treebank", model.overrides, treebanks, f"models.{name}.overrides")
     if PUBLISHED in configuration.studies:

@@ -15,6 +15,8 @@ from depspectrum.config.base import LOCATIONS, Frozen
 from depspectrum.errors import InputError
 from depspectrum.files import files_under
 
+EXPORT_PATTERNS = ("*/*.conllu", "*/*/*.conllu")  # <user>/<sample>, perhaps in one more folder
+
 UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111
 
 

@@ -1,13 +1,17 @@
 """An entry of the treebank catalogue."""
 
 import math
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from depspectrum.config.base import Frozen
-from depspectrum.config.sources import Source
+from depspectrum.config.sources import EXPORT_PATTERNS, Source
+from depspectrum.errors import InputError
+
+Partial = Literal["drop", "mask"]
 
 _VECTOR_PATTERNS = {
     "text": ("*.vec", "*.vec.gz", "*.txt", "*.txt.gz"),
@@ -20,15 +24,23 @@ _VECTOR_PATTERNS = {
 class Split(Frozen):
     by: Literal["sentence", "document", "file", "own"] = "sentence"
     train: PositiveFloat = 0.8
-    dev: PositiveFloat = 0.1
-    test: PositiveFloat = 0.1
+    dev: NonNegativeFloat = 0.1
+    test: NonNegativeFloat = 0.1
     seed: int = 0
+    folds: Annotated[int, Field(ge=2, le=100)] | None = None
+    fold: PositiveInt = 1  # the one that is the test set
 
     @model_validator(mode="after")
     def _require_a_whole(self) -> Self:
-        if not math.isclose(self.train + self.dev + self.test, 1):
+        if self.fold > (self.folds or 1) or (self.folds and self.by == "own"):
+            raise ValueError("`fold` goes from 1 to `folds`, and not with the treebank's own split")
+        if not self.folds and not math.isclose(self.train + self.dev + self.test, 1):
             raise ValueError("the shares train, dev and test must add up to 1")
         return self
+
+    def has(self, part: str) -> bool:
+        always = self.by == "own" or (part == "test" and self.folds is not None)
+        return always or getattr(self, part) > 0
 
 
 class Columns(Frozen):
@@ -57,10 +69,17 @@ class Corpus(Frozen):
     columns: Columns = Columns()
     split: Split = Split()
     cap: PositiveInt | None = None
+    partial: Partial = "drop"
+    trees: tuple[str, ...] = ()  # of an export, further users to trust or prefer
 
     def files(self) -> dict[str, Path]:
         """By default the top level only: subfolders tend to hold copies and non-gold trees."""
-        return self.source.local_files(("*.conllu", "*.parquet"))
+        try:
+            return self.source.local_files(("*.conllu", "*.parquet"))
+        except InputError:
+            with suppress(InputError):  # an unzipped export has nothing at its top
+                return self.source.local_files(EXPORT_PATTERNS)
+            raise
 
 
 class Treebank(Corpus):

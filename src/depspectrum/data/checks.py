@@ -3,21 +3,30 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 from depspectrum.config.parsers import Inputs
-from depspectrum.data.sentences import MAX_WORDS, Sentence, read_sentences
+from depspectrum.config.treebanks import Partial
+from depspectrum.data.sentences import MAX_WORDS, Sentence
 from depspectrum.errors import InputError
-from depspectrum.records import CheckResult, Problem
+from depspectrum.records import CheckResult, Problem, Severity
 
 log = logging.getLogger(__name__)
 
 _ROOT_LABEL = re.compile(r"root($|[:@/])", re.IGNORECASE)
 _PROBLEMS_SHOWN = 20
+_GAPS = ("missing_head", "missing_label", "missing_tag")
 
 
 def is_root_label(label: str) -> bool:
     return _ROOT_LABEL.match(label) is not None
+
+
+def problem_at(
+    sentence: Sentence, word: int, kind: str, message: str, severity: Severity = "error"
+) -> Problem:
+    line = sentence.first_line + sentence.word_lines[word - 1]
+    place = {"file": sentence.file, "line": line, "sent_id": sentence.sent_id}
+    return Problem.model_validate(place | {"kind": kind, "message": message, "severity": severity})
 
 
 def problems_in(sentence: Sentence, need_tags: bool = True) -> list[Problem]:
@@ -25,46 +34,72 @@ def problems_in(sentence: Sentence, need_tags: bool = True) -> list[Problem]:
     first: dict[str, Problem] = {}
     for word, kind, message in _faults(sentence, need_tags):
         if kind not in first:
-            first[kind] = Problem(
-                file=sentence.file,
-                line=sentence.first_line + sentence.word_lines[word - 1],
-                sent_id=sentence.sent_id,
-                kind=kind,
-                message=message,
-            )
+            first[kind] = problem_at(sentence, word, kind, message)
     return list(first.values())
 
 
+def obstacle_to_a_tree(sentence: Sentence) -> Problem | None:
+    """Why the heads and labels that are there cannot be part of any tree."""
+    problems = problems_in(sentence) if len(sentence) else []
+    return next((problem for problem in problems if problem.kind not in _GAPS), None)
+
+
 def sift(
-    sentences: Iterable[Sentence], need_tags: bool = True
+    sentences: Iterable[Sentence], need_tags: bool = True, partial: Partial = "drop"
 ) -> tuple[list[Sentence], CheckResult]:
     """The usable sentences, and an account of all of them."""
-    usable, problems, total = [], [], 0
+    usable, problems = [], []
+    total = unreviewed = partials = 0
     for sentence in sentences:
         total += 1
-        if found := problems_in(sentence, need_tags):
-            problems += found
-        else:
+        if sentence.unreviewed:
+            unreviewed += 1
+            continue
+        problems += (found := problems_in(sentence, need_tags))
+        has_arcs = any(head is not None for head in sentence.heads)
+        is_partial = bool(found) and has_arcs and all(each.kind in _GAPS for each in found)
+        partials += is_partial
+        if not found or (is_partial and partial == "mask"):
             usable.append(sentence)
-    return usable, CheckResult(sentences=total, usable=len(usable), problems=problems)
+    return usable, CheckResult(
+        sentences=total,
+        usable=len(usable),
+        partial=partials,
+        unreviewed=unreviewed,
+        problems=problems,
+    )
 
 
 def usable_sentences(
-    sentences: Iterable[Sentence], source: object, need_tags: bool = True
+    sentences: Iterable[Sentence], source: object, need_tags: bool = True, partial: Partial = "drop"
 ) -> tuple[list[Sentence], CheckResult]:
     """`sift`, for those who go on to train: what is dropped is logged, and nothing is an error."""
-    usable, result = sift(sentences, need_tags)
+    usable, result = sift(sentences, need_tags, partial)
     if not usable:
-        cause = f"The first problem is {result.problems[0]}" if result.problems else "It is empty."
-        raise InputError(f"{source} has no usable sentence. {cause}")
-    for problem in result.problems[:_PROBLEMS_SHOWN]:
+        causes = [unreviewed_notice(result.unreviewed)] if result.unreviewed else []
+        causes += [f"The first problem is {problem}" for problem in result.problems[:1]]
+        raise InputError(f"{source} has no usable sentence. {' '.join(causes) or 'It is empty.'}")
+    dropping = [each for each in result.problems if partial == "drop" or each.kind not in _GAPS]
+    for problem in dropping[:_PROBLEMS_SHOWN]:
         log.warning("%s", problem)
-    if result.problems:
+    if skipped := result.sentences - result.usable - result.unreviewed:
         log.warning(
             "%s: skipped %d of %d sentences; `depspectrum check` lists every problem",
-            *(source, result.sentences - result.usable, result.sentences),
+            *(source, skipped, result.sentences),
         )
+    if result.partial:
+        fate = "used with their gaps masked" if partial == "mask" else "skipped; see `--partial`"
+        log.warning("%s: %d partial trees are %s", source, result.partial, fate)
+    if result.unreviewed:
+        log.warning("%s: %s", source, unreviewed_notice(result.unreviewed))
     return usable, result
+
+
+def unreviewed_notice(count: int) -> str:
+    return (
+        f"Left out {count:,} trees that may be a parser's. Validate them, or run "
+        "with `--trees last` or `--trees parser` to use them where nobody has made a tree."
+    )
 
 
 def check_parsable(sentences: Iterable[Sentence], source: object, inputs: Inputs) -> None:
@@ -93,30 +128,6 @@ def check_parsable(sentences: Iterable[Sentence], source: object, inputs: Inputs
         )
 
 
-def check_parsable_file(path: Path, inputs: Inputs) -> None:
-    if path.exists() and not path.is_file():
-        raise InputError(
-            f"{path} is not a plain file. Give one CoNLL-U file, not a pipe or folder."
-        )
-    check_parsable(read_sentences(path), path, inputs)
-
-
-def conllu_files(paths: Iterable[Path]) -> list[Path]:
-    """Files as given, and the *.conllu at the top of each folder."""
-    files = []
-    for path in paths:
-        found = sorted(path.glob("*.conllu")) if path.is_dir() else [path]
-        if not found:
-            raise InputError(f"{path} holds no *.conllu file")
-        files += found
-    return files
-
-
-def read_all(paths: Iterable[Path]) -> Iterator[Sentence]:
-    for path in conllu_files(paths):
-        yield from read_sentences(path)
-
-
 def _faults(sentence: Sentence, need_tags: bool) -> Iterator[tuple[int, str, str]]:
     if len(sentence) > MAX_WORDS:
         yield 1, "too_long", _too_long(sentence)
@@ -132,11 +143,11 @@ def _faults(sentence: Sentence, need_tags: bool) -> Iterator[tuple[int, str, str
         if head is not None and label is not None and (head == 0) != is_root_label(label):
             message = f"{form!r} has HEAD {head} and DEPREL {label!r}; HEAD 0 goes with root"
             yield word, "root_label", message
-        if head == 0:
+        if head == 0 or (head is None and label and is_root_label(label)):
             roots.append(word)
     if len(roots) > 1:
-        yield roots[1], "several_roots", f"words {_listed(roots)} all have HEAD 0; keep one root"
-    if not roots and None not in sentence.heads:
+        yield roots[1], "several_roots", f"words {_listed(roots)} are all roots; keep one root"
+    if not roots and (None, None) not in zip(sentence.heads, sentence.labels, strict=True):
         yield 1, "no_root", "no word has HEAD 0, so there is no root"
     if cycle := _cycle(sentence.heads):
         yield cycle[0], "cycle", f"the heads of words {_listed(cycle)} form a cycle"

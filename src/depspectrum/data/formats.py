@@ -4,21 +4,29 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from depspectrum.config.treebanks import Columns
+from depspectrum.config.treebanks import Columns, Corpus
 from depspectrum.data.sentences import (
     DEPREL,
     FORM,
     HEAD,
     UPOS,
     Sentence,
-    read_sentences,
     sentence_from_columns,
 )
+from depspectrum.data.treebank import read_export, read_treebank
 from depspectrum.errors import InputError
 
 
-def read_treebank_file(path: Path, columns: Columns) -> Iterator[Sentence]:
-    return _read_parquet(path, columns) if path.suffix == ".parquet" else read_sentences(path)
+def read_corpus(corpus: Corpus) -> Iterator[Sentence]:
+    files = corpus.files()
+    if not corpus.source.files and all("/" in name for name in files):
+        yield from read_export(files, corpus.source.location, corpus.trees)
+        return
+    for path in files.values():
+        if path.suffix == ".parquet":
+            yield from _read_parquet(path, corpus.columns)
+        else:
+            yield from read_treebank([path], corpus.trees)
 
 
 def _read_parquet(path: Path, columns: Columns) -> Iterator[Sentence]:

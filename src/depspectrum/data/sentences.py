@@ -6,19 +6,22 @@ predicts, and every message can name a line.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from depspectrum.errors import InputError
 from depspectrum.files import atomic
 
-ID, FORM, LEMMA, UPOS, HEAD, DEPREL, COLUMNS = 0, 1, 2, 3, 6, 7, 10
+ID, FORM, LEMMA, UPOS, HEAD, DEPREL, MISC, COLUMNS = 0, 1, 2, 3, 6, 7, 9, 10
 MAX_WORDS = 1000
 
+TextFile = Path | zipfile.Path
+
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
-_SENT_ID = re.compile(r"#\s*sent_id\s*=\s*(.*)")
+_COMMENT = re.compile(r"#\s*(\w+)\s*=\s*(.*)")
 _UNDECODED_BYTE = re.compile("[\x00\udc80-\udcff]")
 
 
@@ -37,6 +40,7 @@ class Sentence:
     word_lines: tuple[int, ...]  # where each word stands in `lines`
     file: str
     first_line: int
+    unreviewed: bool = False  # the tree is a parser's, or may be
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -51,24 +55,82 @@ class Sentence:
 
     @property
     def sent_id(self) -> str | None:
-        return next((found[1] for line in self.lines if (found := _SENT_ID.match(line))), None)
+        return self.comment("sent_id")
+
+    @property
+    def wording(self) -> tuple[str, ...]:
+        """What two copies of a sentence have in common."""
+        return tuple(composed(form.lower()) for form in self.forms)
+
+    @property
+    def annotation(self) -> tuple[tuple[Any, ...], ...]:
+        return self.tags, self.heads, self.labels
 
     @property
     def place(self) -> str:
         name = f" (sent_id {self.sent_id})" if self.sent_id else ""
         return f"{self.file}:{self.first_line}{name}"
 
+    @property
+    def short_place(self) -> str:
+        """The file with its folder, which in an export is its user, and the line."""
+        return f"{'/'.join(Path(self.file).absolute().parts[-2:])}:{self.first_line}"
+
+    def comment(self, key: str) -> str | None:
+        found = (_COMMENT.match(line) for line in self.lines if line[0] == "#")
+        return next((each[2] for each in found if each and each[1] == key), None)
+
+    def misc(self, key: str) -> tuple[str | None, ...]:
+        """Each word's value for one key of MISC."""
+        cells = (dict(item.partition("=")[::2] for item in items) for items in self._misc_items())
+        return tuple(cell.get(key) for cell in cells)
+
     def lemmatised(self) -> Self:
         """With lemmas as its `forms`, where it has them. Its lines stay as they are."""
         pairs = zip(self.lemmas, self.forms, strict=True)
         return replace(self, forms=tuple(lemma or form for lemma, form in pairs))
 
-    def with_tree(self, heads: Sequence[int], labels: Sequence[str]) -> Self:
+    def with_tree(self, heads: Sequence[int | None], labels: Sequence[str | None]) -> Self:
         lines = self._with_cells({HEAD: heads, DEPREL: labels})
         return replace(self, heads=tuple(heads), labels=tuple(labels), lines=lines)
 
     def with_tags(self, tags: Sequence[str | None]) -> Self:
         return replace(self, tags=tuple(tags), lines=self._with_cells({UPOS: tags}))
+
+    def unannotated(self, tags_too: bool) -> Self:
+        blanks = [None] * len(self)
+        return (self.with_tags(blanks) if tags_too else self).with_tree(blanks, blanks)
+
+    def with_misc(self, key: str, values: Sequence[str | None] | None) -> Self:
+        """Sets one key of MISC, or with None takes it out."""
+        if values is None and not any(f"{key}=" in line for line in self.lines):
+            return self
+        cells = [
+            [item for item in items if item.partition("=")[0] != key]
+            + [f"{key}={value}"] * bool(value)
+            for items, value in zip(self._misc_items(), values or [None] * len(self), strict=True)
+        ]
+        return replace(self, lines=self._with_cells({MISC: ["|".join(c) or None for c in cells]}))
+
+    def with_comments(self, values: Mapping[str, str | None]) -> Self:
+        """Sets each `# key = value` where it stands or before the words; None takes it out."""
+        waiting, lines = dict(values), []
+        for line in self.lines:
+            found = _COMMENT.match(line)
+            if not found or found[1] not in values:
+                lines.append(line)
+            elif (value := waiting.pop(found[1], None)) is not None:
+                lines.append(line if value == found[2] else f"# {found[1]} = {value}")
+        start = next((index for index, line in enumerate(lines) if line[0] != "#"), len(lines))
+        lines[start:start] = [f"# {key} = {value}" for key, value in waiting.items() if value]
+        words = (
+            index for index, line in enumerate(lines) if line.partition("\t")[0].strip().isdecimal()
+        )
+        return replace(self, lines=tuple(lines), word_lines=tuple(words))
+
+    def _misc_items(self) -> Iterator[list[str]]:
+        cells = (self.lines[index].split("\t")[MISC] for index in self.word_lines)
+        return ([] if cell.strip() == "_" else cell.split("|") for cell in cells)
 
     def _with_cells(self, columns: dict[int, Sequence[object]]) -> tuple[str, ...]:
         lines = list(self.lines)
@@ -85,27 +147,31 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def read_sentences(path: Path) -> Iterator[Sentence]:
+def read_sentences(path: TextFile) -> Iterator[Sentence]:
     return (block for block in read_blocks(path) if len(block))
 
 
-def read_blocks(path: Path) -> Iterator[Sentence]:
-    """Sentences, and as wordless ones the comments that stand alone between blank lines."""
-    lines: list[str] = []
-    number = 0
-    with path.open(encoding="utf-8", errors="surrogateescape") as file:
+def read_lines(path: TextFile) -> Iterator[tuple[int, str]]:
+    with path.open("r", encoding="utf-8", errors="surrogateescape") as file:
         for number, raw in enumerate(file, start=1):
             if _UNDECODED_BYTE.search(raw):
                 raise InputError(
                     f"{path}:{number}: this is not UTF-8 text. Save the file as UTF-8."
                 )
             # Files that were joined end to end have a byte-order mark in the middle.
-            line = raw.lstrip("\ufeff \t").rstrip(" \t\n")
-            if line and not line.isspace():
-                lines.append(line)
-            elif lines:
-                yield sentence_from_lines(lines, str(path), number - len(lines))
-                lines = []
+            yield number, raw.lstrip("\ufeff \t").rstrip(" \t\n")
+
+
+def read_blocks(path: TextFile) -> Iterator[Sentence]:
+    """Sentences, and as wordless ones the comments that stand alone between blank lines."""
+    lines: list[str] = []
+    number = 0
+    for number, line in read_lines(path):
+        if line and not line.isspace():
+            lines.append(line)
+        elif lines:
+            yield sentence_from_lines(lines, str(path), number - len(lines))
+            lines = []
     if lines:
         yield sentence_from_lines(lines, str(path), number + 1 - len(lines))
 

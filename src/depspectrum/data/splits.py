@@ -1,16 +1,17 @@
 """From a treebank's files to train, dev and test, with a manifest."""
 
+import hashlib
 import logging
 import random
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from depspectrum.config.treebanks import Corpus, Split
 from depspectrum.data.checks import usable_sentences
 from depspectrum.data.complexity import mattr
-from depspectrum.data.formats import read_treebank_file
+from depspectrum.data.formats import read_corpus
 from depspectrum.data.sentences import Sentence, composed, read_sentences, write_sentences
 from depspectrum.errors import InputError
 from depspectrum.files import sha256
@@ -25,10 +26,10 @@ _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")
 
 def prepare_treebank(corpus: Corpus, out: DataFolder) -> Manifest:
     files = corpus.files()
-    pooled = [s for path in files.values() for s in read_treebank_file(path, corpus.columns)]
-    usable, checks = usable_sentences(pooled, corpus.source.location)
+    pooled = list(read_corpus(corpus))
+    usable, checks = usable_sentences(pooled, corpus.source.location, partial=corpus.partial)
     parts = split(_groups(pooled, usable, corpus.split, files), corpus.split)
-    if empty := [name for name in PARTS if not parts[name]]:
+    if empty := [name for name in PARTS if corpus.split.has(name) and not parts[name]]:
         raise InputError(
             f"{corpus.source.location}: {len(usable)} usable sentences, split by "
             f"{corpus.split.by}, leave nothing for {' and '.join(empty)}. There are too few to "
@@ -44,7 +45,7 @@ def prepare_treebank(corpus: Corpus, out: DataFolder) -> Manifest:
         corpus=corpus.model_dump(mode="json"),
         source_files={name: sha256(path) for name, path in files.items()},
         checks=checks,
-        parts={name: describe(parts[name], out.part(name)) for name in PARTS},
+        parts={name: describe(parts[name]) for name in PARTS},
         train_before_cap=train_before_cap,
         test_sentences_in_train=sum(_text(sentence) in seen for sentence in parts["test"]),
         mattr=mattr([word for sentence in parts["train"] for word in _text(sentence)]),
@@ -59,8 +60,10 @@ def write_subset(train: Path, size: int, out: Path) -> None:
     write_sentences(out, islice(read_sentences(train), size))
 
 
-def describe(sentences: Sequence[Sentence], path: Path) -> DataFile:
-    return DataFile(sentences=len(sentences), words=sum(map(len, sentences)), sha256=sha256(path))
+def describe(sentences: Sequence[Sentence]) -> DataFile:
+    """The hash is that of the file that they would be written as."""
+    digest = hashlib.sha256("".join(map(str, sentences)).encode()).hexdigest()
+    return DataFile(sentences=len(sentences), words=sum(map(len, sentences)), sha256=digest)
 
 
 def part_sizes(sentences: int, settings: Split) -> dict[str, int]:
@@ -74,14 +77,28 @@ def split(groups: Parts, settings: Split) -> Parts:
     if settings.by == "own":
         parts = {name: groups.get(name, []) for name in PARTS}
     else:
-        wanted = part_sizes(sum(map(len, groups.values())), settings)
-        parts = {name: [] for name in PARTS}
         shuffled = shuffler.sample(list(groups.values()), len(groups))
-        # Each group goes to the part that is least full. For single sentences that is exact.
-        for group in shuffled:
-            open_parts = [name for name in PARTS if wanted[name] > 0]
-            parts[min(open_parts, key=lambda name: len(parts[name]) / wanted[name])] += group
+        sentences = sum(map(len, shuffled))
+        if settings.folds:
+            folds = _deal(shuffled, [1] * settings.folds)
+            test, dev = folds.pop(settings.fold - 1), round(settings.dev * sentences)
+            rest = list(chain(*folds))
+            dealt = [*_deal(rest, [max(1, sum(map(len, rest)) - dev), dev]), test]
+        else:
+            dealt = _deal(shuffled, list(part_sizes(sentences, settings).values()))
+        parts = {name: list(chain(*part)) for name, part in zip(PARTS, dealt, strict=True)}
     shuffler.shuffle(parts["train"])
+    return parts
+
+
+def _deal(groups: Iterable[list[Sentence]], wanted: Sequence[int]) -> list[list[list[Sentence]]]:
+    """Each group goes to the part that is least full. For single sentences that is exact."""
+    parts: list[list[list[Sentence]]] = [[] for _ in wanted]
+    filled = {index: 0 for index, size in enumerate(wanted) if size > 0}
+    for group in groups:
+        emptiest = min(filled, key=lambda index: filled[index] / wanted[index])
+        parts[emptiest].append(group)
+        filled[emptiest] += len(group)
     return parts
 
 
@@ -97,13 +114,14 @@ def _groups(
         document += any(map(_NEW_DOCUMENT.match, sentence.lines))
         match settings.by:
             case "sentence":
-                key = str(number)
+                # In cross-validation, a copy in train would give away a test sentence's tree.
+                key = "\t".join(sentence.wording) if settings.folds else str(number)
             case "document":
                 key = f"{document} {sentence.file}"
             case "file":
                 key = sentence.file
             case "own":
-                key = _own_part(names[sentence.file])
+                key = _own_part(names.get(sentence.file, Path(sentence.file).name))
         if id(sentence) in keep:
             groups.setdefault(key, []).append(sentence)
     return groups

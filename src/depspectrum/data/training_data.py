@@ -1,37 +1,53 @@
 """What one training reads, checked before any model is built."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from depspectrum.config.parsers import Inputs
-from depspectrum.data.checks import check_parsable, usable_sentences
+from depspectrum.config.treebanks import Partial
+from depspectrum.data.checks import check_parsable, is_root_label, usable_sentences
 from depspectrum.data.sentences import Sentence, read_sentences
-from depspectrum.data.splits import describe
+from depspectrum.data.treebank import read_treebank
 from depspectrum.data.vectors import WordVectors
 from depspectrum.errors import InputError
-from depspectrum.records import DataFile
 
 
 @dataclass(frozen=True)
 class TrainingData:
     train: list[Sentence]
-    dev: list[Sentence]
-    train_file: DataFile
-    dev_file: DataFile
-    vectors: WordVectors | None
+    dev: list[Sentence]  # with none, the last epoch is kept
+    vectors: WordVectors | None = None
 
     @classmethod
-    def read(cls, train: Path, dev: Path, inputs: Inputs, vectors: WordVectors | None) -> Self:
-        need_tags = inputs.tags == "gold"
-        training, _ = usable_sentences(read_sentences(train), train, need_tags)
-        held_out, _ = usable_sentences(read_sentences(dev), dev, need_tags)
-        check_parsable(training, train, inputs)
-        check_parsable(held_out, dev, inputs)
-        if inputs.tags == "predicted" and not any(any(s.tags) for s in training):
+    def from_user(
+        cls, train: Path, dev: Path, inputs: Inputs, partial: Partial, trees: Sequence[str]
+    ) -> Self:
+        parts = (
+            usable_sentences(read_treebank([path], trees), path, inputs.tags == "gold", partial)[0]
+            for path in (train, dev)
+        )
+        return cls(next(parts), next(parts))._checked(train, dev, inputs)
+
+    @classmethod
+    def from_split(
+        cls, train: Path, dev: Path, inputs: Inputs, vectors: WordVectors | None
+    ) -> Self:
+        """A split's sentences have been chosen and sifted already."""
+        data = cls(list(read_sentences(train)), list(read_sentences(dev)), vectors)
+        return data._checked(train, dev, inputs)
+
+    def _checked(self, train: Path, dev: Path, inputs: Inputs) -> Self:
+        check_parsable(self.train, train, inputs)
+        check_parsable(self.dev, dev, inputs)
+        if inputs.tags == "predicted" and not any(any(s.tags) for s in self.train):
             raise InputError(
-                f"{train} has no UPOS tags for the tagger to learn. Use `--set inputs.tags=none`."
+                f"{train} has no UPOS tags for the tagger to learn. Tag some sentences, or "
+                "train a new model with `--set inputs.tags=none`."
             )
-        if max(map(len, training)) == 1:
+        if max(map(len, self.train)) == 1:
             raise InputError(f"{train} has only one-word sentences, so there is no arc to learn")
-        return cls(training, held_out, describe(training, train), describe(held_out, dev), vectors)
+        if len({is_root_label(label) for s in self.train for label in s.labels if label}) < 2:
+            raise InputError(f"{train} needs a root label and another label. Complete some trees.")
+        return self

@@ -14,6 +14,7 @@ from depspectrum.parsers.pieces import Pieces, PieceSplitter
 from depspectrum.parsers.vocabulary import PADDING, ROOT, Index, Vocabulary
 
 MAX_CHARACTERS_A_WORD = 20
+BLANK = -1  # a head or label that a partial tree leaves open
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +23,7 @@ class Example:
     tags: list[int]
     spellings: list[tuple[int, ...]]
     pieces: Pieces | None
-    heads: list[int]  # all 0 unless the example is for training
+    heads: list[int]  # blank unless the example is for training
     labels: list[int]
 
     @property
@@ -61,6 +62,7 @@ class Featuriser:
         self.tags = Index(vocabulary.tags)
         self.characters = Index(vocabulary.characters)
         self.labels: dict[str | None, int] = {name: i for i, name in enumerate(vocabulary.labels)}
+        self.labels[None] = BLANK
         self.splitter, self.lemmas = splitter, lemmas
 
     def __call__(self, sentence: Sentence, with_tree: bool = False) -> Example:
@@ -68,17 +70,15 @@ class Featuriser:
             composed(form) for form in (sentence.lemmatised() if self.lemmas else sentence).forms
         ]
         spell = self.characters.__getitem__
-        blank = [0] * len(forms)
+        arcs = list(zip(sentence.heads, sentence.labels, strict=True))
+        arcs = arcs if with_tree else [(None, None)] * len(forms)
         return Example(
             words=[ROOT, *(self.words[word_key(form)] for form in forms)],
             tags=[ROOT, *(self.tags[tag] for tag in sentence.tags)],
             spellings=[(ROOT,), *(tuple(map(spell, f[:MAX_CHARACTERS_A_WORD])) for f in forms)],
             pieces=self.splitter(forms) if self.splitter else None,
-            heads=[0, *([head or 0 for head in sentence.heads] if with_tree else blank)],
-            labels=[
-                0,
-                *([self.labels[label] for label in sentence.labels] if with_tree else blank),
-            ],
+            heads=[0, *(BLANK if head is None else head for head, _ in arcs)],
+            labels=[0, *(BLANK if head is None else self.labels[label] for head, label in arcs)],
         )
 
 

@@ -6,21 +6,36 @@ import torch
 from supar.modules import MLP, Biaffine
 from torch import Tensor, nn
 
-from depspectrum.parsers.batches import Batch
+from depspectrum.parsers.batches import BLANK, Batch
 from depspectrum.parsers.products import linear
 
 
 class Decoder(nn.Module, ABC):
+    takes_partial_trees = True
+
     @abstractmethod
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
         """The loss of the gold trees, summed over words."""
 
     @abstractmethod
-    def decode(self, states: Tensor, batch: Batch, quick: bool) -> tuple[Tensor, Tensor]:
-        """Single-root trees: heads [words], and the label scores at those heads [words, labels].
+    def decode(self, states: Tensor, batch: Batch, quick: bool) -> Tensor:
+        """The heads [batch, length] of single-root trees.
 
         `quick` allows a cheaper search, for the evaluation after each epoch.
         """
+
+    @abstractmethod
+    def head_scores(self, states: Tensor, heads: Tensor, batch: Batch) -> Tensor:
+        """[batch, dependent, head]: how well each head suits each word, given these trees."""
+
+    @abstractmethod
+    def label_scores(self, states: Tensor, heads: Tensor, batch: Batch) -> Tensor:
+        """[words, labels], in the given trees."""
+
+
+def label_loss(scores: Tensor, batch: Batch) -> Tensor:
+    gold = batch.labels[batch.word_mask]
+    return nn.functional.cross_entropy(scores, gold, ignore_index=BLANK, reduction="sum")
 
 
 class Perceptron(MLP):

@@ -53,10 +53,10 @@ class Encoder(nn.Module):
             self.size = 2 * lstm.hidden
         self.output_dropout = SharedDropout(lstm.dropout)
 
-    def forward(self, batch: Batch) -> Encoded:
+    def forward(self, batch: Batch, keep_tags: bool = False) -> Encoded:
         states, tag_scores = self._inputs(batch), None
         if self.tagger:
-            tag_scores, tags, tagger_states = self.tagger(states, batch)
+            tag_scores, tags, tagger_states = self.tagger(states, batch, keep_tags)
             states = torch.cat([tagger_states if self.shares_tagger else states, tags], dim=-1)
         if self.lstm:
             states = self.output_dropout(self.lstm(states, batch.lengths))

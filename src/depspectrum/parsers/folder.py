@@ -24,7 +24,9 @@ def save_network(network: Network, path: Path) -> None:
     out = ModelFolder(path)
     with tempfile.TemporaryDirectory(dir=path, prefix=".saving") as holding:
         staged = ModelFolder(Path(holding))
-        staged.weights.write_bytes(save(_own_weights(network)))
+        staged.weights.write_bytes(
+            save({n: w.cpu().contiguous() for n, w in own_weights(network).items()})
+        )
         network.vocabulary.write(staged.vocabulary)
         if network.encoder.transformer:
             network.encoder.transformer.save(staged.transformer)
@@ -34,24 +36,33 @@ def save_network(network: Network, path: Path) -> None:
         for file in staged.path.iterdir():
             remove(path / file.name)
             file.replace(path / file.name)
-    ModelRecord(settings=network.settings.model_dump(mode="json")).write(out.record)
+    settings = network.settings.model_dump(mode="json")
+    ModelRecord(settings=settings, calibration=network.calibration).write(out.record)
 
 
 def load_network(path: Path) -> Network:
     folder = ModelFolder(path)
-    settings = parser_settings(ModelRecord.read(folder.record).settings, str(folder.record))
+    record = ModelRecord.read(folder.record)
+    settings = parser_settings(record.settings, str(folder.record))
     network = Network(settings, Vocabulary.read(folder.vocabulary), folder.transformer)
-    try:
-        weights = load_file(folder.weights)
-        whole = weights.keys() == _own_weights(network).keys()
-        network.load_state_dict(weights, strict=False)
-    except (SafetensorError, RuntimeError):
-        whole = False
-    if not whole:
-        raise InputError(f"{folder.weights} is damaged or is another model's. Copy it again.")
+    weights = read_weights(folder)
+    if _shapes(weights) != _shapes(own_weights(network)):
+        raise InputError(f"{folder.weights} is another model's. Copy it again.")
+    network.load_state_dict(weights, strict=False)
+    network.calibration = record.calibration
     return network.eval()
 
 
-def _own_weights(network: Network) -> dict[str, torch.Tensor]:
-    weights = network.state_dict().items()
-    return {name: w.cpu().contiguous() for name, w in weights if not name.startswith(_PRETRAINED)}
+def read_weights(folder: ModelFolder) -> dict[str, torch.Tensor]:
+    try:
+        return load_file(folder.weights)
+    except SafetensorError:
+        raise InputError(f"{folder.weights} is damaged. Copy it again.") from None
+
+
+def own_weights(network: Network) -> dict[str, torch.Tensor]:
+    return {n: w for n, w in network.state_dict().items() if not n.startswith(_PRETRAINED)}
+
+
+def _shapes(weights: dict[str, torch.Tensor]) -> dict[str, torch.Size]:
+    return {name: weight.shape for name, weight in weights.items()}

@@ -2,17 +2,13 @@
 
 import torch
 from supar.modules import Biaffine
-from supar.structs import MatrixTree
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 from depspectrum.config.parsers import GraphDecoder
-from depspectrum.parsers.batches import Batch
-from depspectrum.parsers.decoder import Decoder, PairedBiaffine, Perceptron, at
+from depspectrum.parsers.batches import BLANK, Batch
+from depspectrum.parsers.decoder import Decoder, PairedBiaffine, Perceptron, at, label_loss
+from depspectrum.parsers.tree_sums import log_total
 from depspectrum.parsers.trees import best_trees
-
-# The tree sum is a determinant, which cancels to noise if a cycle's only ways out are less likely.
-LEAST_LOG_PROBABILITY = -25
 
 
 class Graph(Decoder):
@@ -32,27 +28,33 @@ class Graph(Decoder):
         return scores.masked_fill(~batch.mask[:, None], -torch.inf)
 
     def label_scores(self, states: Tensor, heads: Tensor, batch: Batch) -> Tensor:
-        """[words, labels], for heads [batch, length]."""
         dependents = self.label_dependent(states)[batch.word_mask]
         return self.labels(dependents, at(self.label_head(states), heads)[batch.word_mask])
 
+    def head_scores(self, states: Tensor, heads: Tensor, batch: Batch) -> Tensor:
+        return self.arc_scores(states, batch)
+
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
         arcs = self.arc_losses(self.arc_scores(states, batch), states, batch)
-        labels = self.label_scores(states, batch.heads, batch)
-        return arcs.sum() + cross_entropy(labels, batch.labels[batch.word_mask], reduction="sum")
+        labels = self.label_scores(states, batch.heads.clamp(min=0), batch)
+        return arcs.sum() + label_loss(labels, batch)
 
-    def decode(self, states: Tensor, batch: Batch, quick: bool) -> tuple[Tensor, Tensor]:
-        heads = self.best_heads(self.arc_scores(states, batch), states, batch)
-        return heads[batch.word_mask], self.label_scores(states, heads, batch)
+    def decode(self, states: Tensor, batch: Batch, quick: bool) -> Tensor:
+        return self.best_heads(self.arc_scores(states, batch), states, batch)
 
     def arc_losses(self, arcs: Tensor, states: Tensor, batch: Batch) -> Tensor:
-        """For each sentence, minus the log-probability of its heads."""
-        chances = arcs.log_softmax(2)
-        gold = chances.gather(2, batch.heads[..., None]).squeeze(2)
-        losses = -gold.masked_fill(~batch.word_mask, 0).sum(1)
+        """For each sentence, minus the log-probability of the heads that are annotated."""
+        chances, heads = arcs.log_softmax(2), batch.heads.clamp(min=0)[..., None]
+        blank = batch.heads == BLANK
+        losses = (
+            -chances.gather(2, heads).squeeze(2).masked_fill(blank | ~batch.word_mask, 0).sum(1)
+        )
         if self.over_trees:
-            floored = chances.double().clamp(min=LEAST_LOG_PROBABILITY)
-            losses = losses + MatrixTree(floored, batch.word_mask.sum(1)).log_partition
+            losses = losses + log_total(chances, batch)
+        if self.over_trees and any(BLANK in example.heads for example in batch.examples):
+            # Every way to complete a partial tree counts as right.
+            certain = torch.full_like(chances, -torch.inf).scatter(2, heads, 0)
+            losses = losses - log_total(chances.where(blank[..., None], certain), batch)
         return losses
 
     def best_heads(self, arcs: Tensor, states: Tensor, batch: Batch) -> Tensor:

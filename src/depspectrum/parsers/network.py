@@ -7,24 +7,26 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
+from depspectrum.confidence import fit_calibration, outcomes
 from depspectrum.config.parsers import (
     GraphSettings,
     ParserSettings,
     PointerSettings,
     SecondOrderSettings,
 )
-from depspectrum.data.checks import is_root_label
 from depspectrum.data.downloads import encoder_folder
 from depspectrum.data.sentences import Sentence, composed
 from depspectrum.data.vectors import WordVectors
-from depspectrum.parsers.batches import Batch, Example, Featuriser, collate, within_budget
+from depspectrum.parsers.annotation import Annotator, Wishes
+from depspectrum.parsers.batches import Example, Featuriser, collate, within_budget
 from depspectrum.parsers.decoder import Decoder
 from depspectrum.parsers.encoder import Encoder
 from depspectrum.parsers.graph import Graph
 from depspectrum.parsers.second_order import SecondOrder
 from depspectrum.parsers.stack_pointer import StackPointer
 from depspectrum.parsers.transformer import TransformerEmbedding
-from depspectrum.parsers.vocabulary import Vocabulary, word_counts
+from depspectrum.parsers.vocabulary import Vocabulary, as_read, word_counts
+from depspectrum.records import Calibration
 
 DECODERS: dict[type[ParserSettings], Callable[[Any, int, int], Decoder]] = {
     GraphSettings: Graph,
@@ -36,8 +38,6 @@ SMALLEST_BATCH_TOKENS = 400
 
 
 class Network(nn.Module):
-    root_labels: Tensor
-
     def __init__(
         self, settings: ParserSettings, vocabulary: Vocabulary, transformer_folder: Path | None
     ) -> None:
@@ -52,31 +52,32 @@ class Network(nn.Module):
         self.decoder = DECODERS[type(settings)](
             settings.decoder, self.encoder.size, len(vocabulary.labels)
         )
-        root_labels = torch.tensor([is_root_label(label) for label in vocabulary.labels])
-        self.register_buffer("root_labels", root_labels, persistent=False)
+        self.calibration = Calibration()
 
     @classmethod
     def untrained(
         cls, settings: ParserSettings, train: Sequence[Sentence], vectors: WordVectors | None
     ) -> Self:
         pretrained = settings.inputs.transformer
-        if settings.inputs.lemmas:
-            train = [sentence.lemmatised() for sentence in train]
         vocabulary = Vocabulary.collect(train, settings.inputs, vectors)
         network = cls(
             settings, vocabulary, encoder_folder(pretrained.source) if pretrained else None
         )
-        if words := network.encoder.words:
+        network.prepare(train, vectors)
+        return network
+
+    def prepare(self, train: Sequence[Sentence], vectors: WordVectors | None) -> None:
+        train = as_read(train, self.settings.inputs)
+        if words := self.encoder.words:
             seen_once = [word for word, count in word_counts(train).items() if count == 1]
-            words.prepare(network.featurise.words, seen_once, vectors)
-        if transformer := network.encoder.transformer:
+            words.prepare(self.featurise.words, seen_once, vectors)
+        if transformer := self.encoder.transformer:
             split = (transformer.splitter([composed(form) for form in s.forms]) for s in train)
             transformer.train_rows(p for each in split for window in each.windows for p in window)
-        return network
 
     @property
     def device(self) -> torch.device:
-        return self.root_labels.device
+        return next(self.decoder.parameters()).device
 
     def loss(self, examples: Sequence[Example]) -> Tensor:
         batch = collate(examples, self.device)
@@ -88,7 +89,7 @@ class Network(nn.Module):
     def annotate(
         self,
         sentences: Sequence[Sentence],
-        quick: bool = False,
+        wishes: Wishes = Wishes(),  # noqa: B008 (it is frozen)
         batch_tokens: int = PARSE_BATCH_TOKENS,
     ) -> list[Sentence]:
         self.eval()
@@ -97,30 +98,17 @@ class Network(nn.Module):
         if self.device.type == "cpu":  # where padding costs more than further batches do
             tokens = sum(example.tokens for example in examples.values())
             batch_tokens = min(batch_tokens, max(SMALLEST_BATCH_TOKENS, tokens // 10))
+        annotator = Annotator(self.decoder, self.vocabulary, self.calibration, wishes)
         parsed = list(sentences)
         for part in within_budget([examples[index] for index in order], batch_tokens):
             batch = collate([examples[index] for index in order[part]], self.device)
-            annotated = self._annotated([sentences[index] for index in order[part]], batch, quick)
+            given = [sentences[index] for index in order[part]]
+            annotated = annotator(given, batch, self.encoder(batch, wishes.keep))
             for index, sentence in zip(order[part], annotated, strict=True):
                 parsed[index] = sentence
         return parsed
 
-    def _annotated(self, sentences: list[Sentence], batch: Batch, quick: bool) -> list[Sentence]:
-        def by_sentence(numbers: Tensor) -> list[list[int]]:
-            return [part.tolist() for part in numbers.cpu().split([len(s) for s in sentences])]
-
-        states, tag_scores = self.encoder(batch)
-        if tag_scores is not None:
-            tags = by_sentence(tag_scores.argmax(2)[batch.word_mask])
-            sentences = [
-                sentence.with_tags([self.vocabulary.tags[number] for number in numbers])
-                for sentence, numbers in zip(sentences, tags, strict=True)
-            ]
-        heads, scores = self.decoder.decode(states, batch, quick)
-        mismatched = (heads == 0)[:, None] != self.root_labels
-        labels = scores.nan_to_num().masked_fill(mismatched, -torch.inf).argmax(1)
-        trees = zip(sentences, by_sentence(heads), by_sentence(labels), strict=True)
-        return [
-            sentence.with_tree(tree, [self.vocabulary.labels[number] for number in numbers])
-            for sentence, tree, numbers in trees
-        ]
+    def calibrate(self, dev: Sequence[Sentence]) -> None:
+        self.calibration = Calibration()
+        parsed = self.annotate(dev, Wishes(confidence=True))
+        self.calibration = fit_calibration(*outcomes(dev, parsed))

@@ -1,24 +1,23 @@
 """A trained parser, as users hold it."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
-from depspectrum.data.checks import check_parsable, check_parsable_file
-from depspectrum.data.sentences import (
-    FORM,
-    UPOS,
-    Sentence,
-    read_blocks,
-    sentence_from_columns,
-    write_sentences,
-)
+from depspectrum.confidence import CONFIDENCE, without_confidence
+from depspectrum.data.checks import check_parsable
+from depspectrum.data.documents import Order
+from depspectrum.data.marks import MARK, marked, peoples_part
+from depspectrum.data.sentences import FORM, UPOS, Sentence, sentence_from_columns
 from depspectrum.errors import InputError
+from depspectrum.parsers.annotation import Wishes
 from depspectrum.parsers.network import Network
 
 CHUNK_WORDS = 50_000  # sorted by length together; this bounds the memory that parsing takes
 
 Words = str | Sequence[str]
+File = str | PathLike[str]
 
 
 class Parser:
@@ -28,46 +27,95 @@ class Parser:
 
     def parse(
         self,
-        sentences: str | PathLike[str] | Iterable[Words],
+        sentences: File | Iterable[Words],
         tags: Iterable[Words] | None = None,
+        *,
+        keep: bool = False,
+        confidence: bool = False,
     ) -> list[Sentence]:
-        """Parse a CoNLL-U file, or sentences given as lists of words, with their UPOS if needed.
+        """Parse a file, or sentences given as lists of words, with their UPOS if needed.
 
         A sentence given as one string is split at spaces.
         """
         if isinstance(sentences, str | PathLike):
-            check_parsable_file(Path(sentences), self._inputs)
-            return [sentence for sentence in self._stream(Path(sentences)) if len(sentence)]
-        given = _from_lists(list(sentences), None if tags is None else list(tags))
-        check_parsable(given, "the input", self._inputs)
-        return list(annotate_in_chunks(self._network, given))
+            given = list(
+                filter(len, Order.checked(Path(sentences), None, self._inputs, keep).document)
+            )
+        else:
+            given = _from_lists(list(sentences), None if tags is None else list(tags))
+            check_parsable(given, "the input", self._inputs)
+        wishes = Wishes(keep=keep, confidence=confidence)
+        return list(annotate_in_chunks(self._network, given, wishes))
 
-    def parse_file(self, source: str | PathLike[str], out: str | PathLike[str]) -> None:
-        """Stream a CoNLL-U file of any size into `out`, changing only the predicted cells."""
-        check_parsable_file(Path(source), self._inputs)
-        if Path(out).exists() and Path(out).samefile(source):
-            for sentence in read_blocks(Path(source)):
-                tags = sentence.tags if self._inputs.tags == "predicted" else ()
-                if any(cell is not None for cell in (*sentence.heads, *sentence.labels, *tags)):
-                    raise InputError(
-                        f"{sentence.place} has annotation that would be lost. Write elsewhere."
-                    )
-        write_sentences(Path(out), self._stream(Path(source)))
+    def parse_file(
+        self,
+        source: File,
+        out: File,
+        *,
+        keep: bool = False,
+        confidence: bool = False,
+        rank: bool = False,
+        upload: bool = False,
+        trees: Sequence[str] = (),
+    ) -> None:
+        """Stream a file of any size into `out`. The options are those of `depspectrum parse`."""
+        options = keep, confidence, rank, upload, trees
+        self._fill(Order.checked(Path(source), Path(out), self._inputs, *options))
 
-    def _stream(self, source: Path) -> Iterator[Sentence]:
-        return annotate_in_chunks(self._network, read_blocks(source))
+    def _fill(self, order: Order) -> None:
+        wishes = Wishes(keep=order.keep, confidence=order.confidence or order.rank)
+        parsed = annotate_in_chunks(self._network, order.sentences(), wishes, mark=order.upload)
+        if order.rank:
+            parsed = _ranked(parsed)
+        order.write(parsed if order.confidence else map(without_confidence, parsed))
 
 
-def annotate_in_chunks(network: Network, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+def annotate_in_chunks(
+    network: Network, sentences: Iterable[Sentence], wishes: Wishes, mark: bool = False
+) -> Iterator[Sentence]:
+    tags_too = network.settings.inputs.tags == "predicted"
+
+    def to_keep(sentence: Sentence) -> Sentence:
+        if wishes.keep and not sentence.unreviewed:
+            return sentence
+        return (wishes.keep and tags_too and peoples_part(sentence)) or sentence.unannotated(
+            tags_too
+        )
+
+    for chunk in _chunks(sentences):
+        given = list(map(to_keep, chunk)) if wishes.keep else chunk
+        for before, parsed in zip(chunk, network.annotate(given, wishes), strict=True):
+            # An earlier mark would no longer match, and the new tree would pass for a person's.
+            yield marked(parsed, to_keep(before)) if mark or before.comment(MARK) else parsed
+
+
+def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
     chunk: list[Sentence] = []
     words = 0
     for sentence in sentences:
         chunk.append(sentence)
         words += max(1, len(sentence))
         if words >= CHUNK_WORDS:
-            yield from network.annotate(chunk)
+            yield chunk
             chunk, words = [], 0
-    yield from network.annotate(chunk)
+    yield chunk
+
+
+def _ranked(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """By expected errors over the root of the length, and with repeats of a sentence last.
+
+    Errors alone would pick the longest sentences, and errors a word the shortest.
+    """
+    seen = set()
+
+    def order(sentence: Sentence) -> tuple[bool, float]:
+        repeated = sentence.wording in seen
+        seen.add(sentence.wording)
+        errors = sum(1 - float(chance) for chance in sentence.misc(CONFIDENCE) if chance)
+        return repeated, -errors / math.sqrt(len(sentence))
+
+    for place, sentence in enumerate(sorted(sentences, key=order), start=1):
+        yield sentence.with_comments({"annotation_rank": str(place)})
 
 
 def _from_lists(sentences: list[Words], tags: list[Words] | None) -> list[Sentence]:

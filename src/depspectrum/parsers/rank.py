@@ -12,8 +12,8 @@ _PARTS = {"lstm": "encoder.lstm.", "arc": "decoder.arc_"}
 
 def effective_rank(matrix: Tensor) -> float:
     """The exponential of the entropy of the singular values (Roy and Vetterli 2007)."""
-    values = torch.linalg.svdvals(matrix.detach().nan_to_num())
-    return torch.special.entr(values / values.sum()).sum().exp().item()
+    values = torch.linalg.svdvals(matrix.detach().nan_to_num(posinf=0, neginf=0).double())
+    return torch.special.entr(values / values.sum().clamp(min=1e-30)).sum().exp().item()
 
 
 def effective_ranks(network: Network) -> dict[str, float]:

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from depspectrum.config.parsers import SecondOrderDecoder
 from depspectrum.data.projectivity import projectivised
-from depspectrum.parsers.batches import Batch, padded
+from depspectrum.parsers.batches import BLANK, Batch, padded
 from depspectrum.parsers.decoder import Perceptron
 from depspectrum.parsers.graph import Graph
 
@@ -33,7 +33,7 @@ class SecondOrder(Graph):
 
     def arc_losses(self, arcs: Tensor, states: Tensor, batch: Batch) -> Tensor:
         losses = super().arc_losses(arcs, states, batch)
-        if rows := _short_rows(batch):
+        if rows := [row for row in _short_rows(batch) if BLANK not in batch.examples[row].heads]:
             # Lifting the crossing arcs keeps sentences that would otherwise have to be dropped.
             gold = [[0, *projectivised(batch.examples[row].heads[1:])] for row in rows]
             heads = padded(gold, arcs.device)

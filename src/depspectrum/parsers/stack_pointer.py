@@ -16,7 +16,7 @@ from torch.nn.functional import cross_entropy
 
 from depspectrum.config.parsers import PointerDecoder
 from depspectrum.parsers.batches import Batch, padded
-from depspectrum.parsers.decoder import Decoder, PairedBiaffine, Perceptron, at
+from depspectrum.parsers.decoder import Decoder, PairedBiaffine, Perceptron, at, label_loss
 from depspectrum.parsers.lstm import LSTM
 
 
@@ -57,6 +57,8 @@ class Beam:
 
 
 class StackPointer(Decoder):
+    takes_partial_trees = False  # its steps follow from a whole tree
+
     def __init__(self, settings: PointerDecoder, size: int, labels: int) -> None:
         super().__init__()
         self.settings = settings
@@ -80,26 +82,34 @@ class StackPointer(Decoder):
         steps = [inside_out_steps(example.heads) for example in batch.examples]
         pointer_losses, outputs, pushes = self.follow(states, batch, steps)
         labels = self._label_scores(states, outputs, pushes, batch)
-        return pointer_losses.sum() + cross_entropy(
-            labels, batch.labels[batch.word_mask], reduction="sum"
-        )
+        return pointer_losses.sum() + label_loss(labels, batch)
 
     def follow(
         self, states: Tensor, batch: Batch, steps: Sequence[Sequence[Step]]
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Each sentence's pointer loss along the given steps, with what `_label_scores` needs."""
         outputs, targets, pushes = self._run(states, steps)
-        scores = torch.bmm(self._queries(outputs), self._keys(states).transpose(1, 2))
-        scores = scores.masked_fill(~batch.mask[:, None], -torch.inf)
+        scores = self._pointer_scores(states, outputs, batch)
         losses = cross_entropy(scores.flatten(0, 1), targets.flatten(), reduction="none")
         return losses.view_as(targets).sum(1), outputs, pushes
 
-    def decode(self, states: Tensor, batch: Batch, quick: bool) -> tuple[Tensor, Tensor]:
-        width = self.settings.dev_beam if quick else self.settings.beam
-        heads = self.search(states, batch, width)
-        trees = zip(heads.tolist(), batch.lengths, strict=True)
-        outputs, _, pushes = self._run(states, [inside_out_steps(h[:n]) for h, n in trees])
-        return heads[batch.word_mask], self._label_scores(states, outputs, pushes, batch)
+    def decode(self, states: Tensor, batch: Batch, quick: bool) -> Tensor:
+        return self.search(states, batch, self.settings.dev_beam if quick else self.settings.beam)
+
+    def head_scores(self, states: Tensor, heads: Tensor, batch: Batch) -> Tensor:
+        """The best chance that a word had to be pointed at, in the steps with that head on top."""
+        steps = _steps_of(heads, batch)
+        chances = self._pointer_scores(states, self._run(states, steps)[0], batch).log_softmax(2)
+        size = heads.shape[1]
+        tops = padded([[step.top for step in each] for each in steps], heads.device, fill=size)
+        best = chances.new_full((len(heads), size + 1, size), -torch.inf)
+        best.scatter_reduce_(1, tops[..., None].expand_as(chances), chances, "amax")
+        popping = torch.eye(size, device=heads.device).bool()
+        return best[:, :size].transpose(1, 2).masked_fill(popping, -torch.inf)
+
+    def label_scores(self, states: Tensor, heads: Tensor, batch: Batch) -> Tensor:
+        outputs, _, pushes = self._run(states, _steps_of(heads, batch))
+        return self._label_scores(states, outputs, pushes, batch)
 
     def search(self, states: Tensor, batch: Batch, width: int) -> Tensor:
         """The heads [batch, length] of the best sequence of steps that a beam finds."""
@@ -175,6 +185,10 @@ class StackPointer(Decoder):
                     row[step.target] = number
         return outputs, targets, padded(pushes, states.device)
 
+    def _pointer_scores(self, states: Tensor, outputs: Tensor, batch: Batch) -> Tensor:
+        scores = torch.bmm(self._queries(outputs), self._keys(states).transpose(1, 2))
+        return scores.masked_fill(~batch.mask[:, None], -torch.inf)
+
     def _queries(self, outputs: Tensor) -> Tensor:
         return nn.functional.pad(self.arc_parent(outputs), (0, 1), value=1)
 
@@ -188,6 +202,10 @@ class StackPointer(Decoder):
     ) -> Tensor:
         parents = self.label_parent(at(outputs, pushes))[batch.word_mask]
         return self.labels(self.label_child(states)[batch.word_mask], parents)
+
+
+def _steps_of(heads: Tensor, batch: Batch) -> list[list[Step]]:
+    return [inside_out_steps(h[:n]) for h, n in zip(heads.tolist(), batch.lengths, strict=True)]
 
 
 def _sum_of_three(words: Tensor, top: Tensor, sibling: Tensor, grandparent: Tensor) -> Tensor:

@@ -30,10 +30,14 @@ class Tagger(nn.Module):
         self.scorer = nn.Linear(self.size, tags)
         self.embeddings = nn.Embedding(tags, tag_size)
 
-    def forward(self, inputs: Tensor, batch: Batch) -> Tagged:
+    def forward(self, inputs: Tensor, batch: Batch, keep: bool) -> Tagged:
         states = self.lstm(inputs, batch.lengths) if self.lstm else inputs
         scores = self.scorer(self.dropout(states))
-        return Tagged(scores, scores.softmax(2) @ self.embeddings.weight, states)
+        embedded = scores.softmax(2) @ self.embeddings.weight
+        if keep:
+            kept = self.embeddings((batch.tags - RESERVED).clamp(min=0))
+            embedded = kept.where((batch.tags >= RESERVED)[..., None], embedded)
+        return Tagged(scores, embedded, states)
 
     def loss(self, scores: Tensor, batch: Batch) -> Tensor:
         tagged = batch.tags >= RESERVED

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Heads = NDArray[np.intp]
 
 
-def best_trees(scores: NDArray[np.float32], lengths: list[int]) -> Heads:
+def best_trees(scores: NDArray[np.floating], lengths: list[int]) -> Heads:
     """Heads [batch, length] from scores [batch, dependent, head]. Lengths count the root, at 0."""
     positions = np.arange(scores.shape[1])
     inside = positions < np.array(lengths)[:, None]

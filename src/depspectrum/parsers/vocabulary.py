@@ -26,6 +26,7 @@ class Vocabulary(Record):
     def collect(
         cls, sentences: Sequence[Sentence], inputs: Inputs, vectors: WordVectors | None
     ) -> Self:
+        sentences = as_read(sentences, inputs)
         counts = word_counts(sentences)
         words = {w for w, n in counts.items() if inputs.words and n >= inputs.words.min_count}
         return cls(
@@ -46,6 +47,10 @@ class Index(dict[str | None, int]):
 
     def __missing__(self, item: str | None) -> int:
         return UNKNOWN
+
+
+def as_read(sentences: Sequence[Sentence], inputs: Inputs) -> Sequence[Sentence]:
+    return [sentence.lemmatised() for sentence in sentences] if inputs.lemmas else sentences
 
 
 def word_counts(sentences: Iterable[Sentence]) -> Counter[str]:

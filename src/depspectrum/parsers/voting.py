@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from depspectrum.confidence import without_confidence
 from depspectrum.data.checks import is_root_label
 from depspectrum.data.sentences import Sentence, read_sentences, write_sentences
 from depspectrum.parsers.trees import best_tree
@@ -25,7 +26,7 @@ def vote(parses: Sequence[Sentence]) -> Sentence:
     heads = best_tree(votes)[1:].tolist()
     labels = [_label(parses, word, head) for word, head in enumerate(heads)]
     tags = [_commonest(column) for column in zip(*(parse.tags for parse in parses), strict=True)]
-    return parses[0].with_tree(heads, labels).with_tags(tags)
+    return without_confidence(parses[0]).with_tree(heads, labels).with_tags(tags)
 
 
 def _label(parses: Sequence[Sentence], word: int, head: int) -> str:

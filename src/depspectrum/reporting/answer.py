@@ -31,6 +31,11 @@ def answer(subject: Subject) -> Answer:
         for pair in subject.findings.pairs_with(metric)
         for said in _comparison(subject, Contrast(*pair, metric))
     ]
+    findings = subject.findings
+    if findings.pairs and findings.evidence.counts and findings.means["runs"].max() < 2:
+        comparisons.append(
+            "With one seed, these allow for the test sentences but not for luck in training."
+        )
     headline = _headline(subject)
     if subject.published:
         headline = f"In the published scores, {headline}"
@@ -48,6 +53,11 @@ def _comparison(subject: Subject, contrast: Contrast) -> list[str]:
     said = [_curve(subject, curve) for curve in findings.curves if curve.contrast == contrast]
     trends = [trend for trend in findings.trends if trend.contrast == contrast]
     if said:
+        curved = {curve.treebank for curve in findings.curves if curve.contrast == contrast}
+        lone = [each for each in differences if each.treebank not in curved]
+        said += [
+            f"{subject.treebank(each.treebank)}: {_difference(subject, each)}" for each in lone
+        ]
         return said + [_trend(subject, trend) for trend in trends if trend.line is not None]
     return [" ".join([_tally(subject, differences), *(_trend(subject, t) for t in trends)])]
 
@@ -59,7 +69,10 @@ def _difference(subject: Subject, difference: Difference) -> str:
         return f"{rival} {_by(-lead.value, baseline, unit)}, and one seed gives no interval."
     ends = interval(abs(lead.value) - lead.margin, abs(lead.value) + lead.margin, 1)
     gap = f"{_by(-lead.value, baseline, unit)} (95% interval {ends})"
-    return f"{rival} {gap}{'' if difference.detectable else ', which is no detectable difference'}."
+    if difference.detectable:
+        return f"{rival} {gap}."
+    allowing = ", allowing for the number of tests" if abs(lead.value) > lead.margin else ""
+    return f"{rival} {gap}, which is no detectable difference{allowing}."
 
 
 def _tally(subject: Subject, differences: list[Difference]) -> str:
@@ -79,7 +92,8 @@ def _tally(subject: Subject, differences: list[Difference]) -> str:
     said = f"Against {baseline}, {rival} {parts} of {plural(len(differences), 'treebank')}."
     if mean := mean_over_languages(differences, subject.findings.evidence.treebanks["language"]):
         margin, unit = number(mean.margin, 1), contrast.metric.upper()
-        said += f" On average it {_by(-mean.value, None, unit)} (95% interval ± {margin})."
+        said += f" On average it {_by(-mean.value, None, unit)} (95% interval ± {margin})"
+        said += "." if abs(mean.value) > (mean.margin or 0) else ", which may be chance."
     return said
 
 
@@ -139,7 +153,13 @@ def _curve(subject: Subject, curve: Curve) -> str:
         doubt = _interval(curve.crossover, curve.observed)
         if curve.margin is None:
             doubt = "one seed gives no interval"
-        return f"{where}{_overtakes(subject, curve.contrast, curve.crossover)} ({doubt})."
+        if curve.changes_hands:
+            return f"{where}{_overtakes(subject, curve.contrast, curve.crossover)} ({doubt})."
+        sure = baseline if curve.lead[abs(curve.lead) > curve.margin][0] > 0 else rival
+        return (
+            f"{where}{rival} and {baseline} draw level at about {number(curve.crossover.size)} "
+            f"training sentences ({doubt}). Only {sure} is ever detectably ahead."
+        )
     first, last = (number(abs(curve.lead[end]), 1) for end in (0, -1))
     unit = curve.contrast.metric.upper()
     relation = "trails" if curve.lead.mean() > 0 else "leads" if curve.lead.any() else "ties with"
@@ -194,11 +214,15 @@ def _readers(subject: Subject, annotation: str) -> str:
     others = [model for model in subject.given if model not in readers]
     if not (readers and others):
         return f"{'Every' if readers else 'No'} model read {annotation}."
-    unequal = [(a in readers) != (b in readers) for a, b in subject.findings.pairs]
-    opening = "Each comparison is between equals, but"
-    if any(unequal):
-        opening = f"{'The comparison is' if all(unequal) else 'Some comparisons are'} unequal:"
-    return (
-        f"{opening} {listed(map(subject.model, readers))} read {annotation}, which plain text does "
-        f"not have, and {listed(map(subject.model, others))} did not."
+    unequal = [
+        (a in readers) != (b in readers)
+        for a, b in subject.findings.pairs
+        if {a, b} <= {*subject.given}
+    ]
+    who = (
+        f"{listed(map(subject.model, readers))} read {annotation}, which plain text does not "
+        f"have, and {listed(map(subject.model, others))} did not."
     )
+    if any(unequal):
+        return f"{'The comparison is' if all(unequal) else 'Some comparisons are'} unequal: {who}"
+    return f"{who} No comparison sets one kind against the other."

@@ -87,6 +87,7 @@ def _facts(study: StudyRecords, name: str) -> dict[str, object]:
     train = list(read_sentences(plan.layout.data(name).part("train")))
     files = plan.only(name).piece_counts().items()
     pieces = {model: PieceCount.read(path) for (_, model), path in files if path.exists()}
+    pieces |= {ensemble_of(m): pieces[m] for m in plan.study.ensembles if m in pieces}
     return {
         "language": plan.treebanks[name].language,
         **{f"{part}_sentences": manifest.parts[part].sentences for part in PARTS},
@@ -160,6 +161,8 @@ def _warnings(study: StudyRecords) -> list[str]:
             f"Incomplete: {len(study.missing)} of {total} runs are missing or out of date."
         )
         warnings += _named("Missing", study.missing)
+    if waiting := len(study.plan.ensembles()) - len(study.ensembles):
+        warnings.append(f"Incomplete: {plural(waiting, 'ensemble')} still to be voted and scored.")
     diverged = [key for key, run in study.runs.items() if run.status == "diverged"]
     warnings += _named("Diverged, and scored with the best weights from before that", diverged)
     if study.plan.study.beside_published:

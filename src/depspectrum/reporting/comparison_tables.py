@@ -29,12 +29,12 @@ def comparisons(subject: Subject, metric: str) -> Table:
             )
         if mean := mean_over_languages(found, subject.findings.evidence.treebanks["language"]):
             estimate = [number(mean.value, 1), interval(*mean.ends, 1)]
-            rows.append([*names, "Mean of languages", "", *estimate, "", "", ""])
-            data.append((*pair, None, None, mean.value, *mean.ends, None, None))
+            rows.append([*names, "Mean of languages", "", *estimate, p_value(mean.p), "", ""])
+            data.append((*pair, None, None, mean.value, *mean.ends, mean.p, None))
     headings = [Text("Baseline"), Text("Rival"), Text("Treebank"), "Sentences", "Lead"]
     caption = (
         "The lead is the baseline's score less the rival's. Each interval stands alone; the "
-        "verdict follows Holm's correction over every test in this table."
+        "verdict follows Holm's correction over every treebank's test in this table."
     )
     columns = ["baseline", "model", *CELL, "lead", "lead_low", "lead_high", "p", "p_holm"]
     return Table(

@@ -144,8 +144,8 @@ def training_curves(subject: Subject, study: StudyRecords) -> Figure:
     drawing, grid = panels(subject, len(cells), height=2.6)
     by_cell = dict(zip(cells, grid, strict=True))
     for key, run in study.runs.items():
-        if best := run.best:
-            las = [epoch.dev_las for epoch in run.history]
+        if (best := run.best) and best.dev_las is not None:
+            las = [epoch.dev_las or 0 for epoch in run.history]
             style = look(subject, key.model)
             style.update(linewidth=1, markevery=[best.epoch - 1])
             by_cell[key.treebank, run.train.sentences].plot(range(1, len(las) + 1), las, **style)

@@ -16,6 +16,8 @@ from depspectrum.reporting.subject import Subject
 from depspectrum.reporting.table import Best, Table, Text
 from depspectrum.version import VERSION
 
+_TEMPLATES = Path(__file__).with_name("templates")
+
 
 @dataclass(frozen=True)
 class Section:
@@ -74,8 +76,26 @@ def sections(subject: Subject) -> list[Section]:
 
 
 def render(subject: Subject, parts: list[Section]) -> str:
+    study = subject.study
+    runs = list(study.runs.values()) if study else []
+    settings = study.plan.model_dump(mode="json", exclude_none=True) if study else None
+    return fill_template(
+        _TEMPLATES / "report.html",
+        subject=subject,
+        answer=answer(subject),
+        sections=parts,
+        deviations=study.plan.study.deviations if study else (),
+        software=sorted({", ".join(f"{k} {v}" for k, v in run.versions.items()) for run in runs}),
+        finished=sorted(run.finished_at for run in runs),
+        settings=settings and yaml.safe_dump(settings, sort_keys=False, allow_unicode=True),
+        version=VERSION,
+        now=datetime.now(UTC),
+    )
+
+
+def fill_template(template: Path, **values: object) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader([template.parent, _TEMPLATES]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -87,17 +107,4 @@ def render(subject: Subject, parts: list[Section]) -> str:
         "text": lambda heading: isinstance(heading, Text),
     }
     environment.filters["png"] = lambda figure: base64.b64encode(figure.encoded("png")).decode()
-    study = subject.study
-    runs = list(study.runs.values()) if study else []
-    settings = study.plan.model_dump(mode="json", exclude_none=True) if study else None
-    return environment.get_template("report.html").render(
-        subject=subject,
-        answer=answer(subject),
-        sections=parts,
-        deviations=study.plan.study.deviations if study else (),
-        software=sorted({", ".join(f"{k} {v}" for k, v in run.versions.items()) for run in runs}),
-        finished=sorted(run.finished_at for run in runs),
-        settings=settings and yaml.safe_dump(settings, sort_keys=False, allow_unicode=True),
-        version=VERSION,
-        now=datetime.now(UTC),
-    )
+    return environment.get_template(template.name).render(values)

@@ -54,7 +54,7 @@ class Subject:
         return self.model(contrast[1]) + (f" vs {self.model(contrast[0])}" if several else "")
 
     def readers_of(self, annotation: str) -> list[str]:
-        return [model for model, given in self.given.items() if annotation in given]
+        return [model for model, given in self.given.items() if annotation in " ".join(given)]
 
     def caption(self, text: str) -> str:
         """A table may travel alone, so each says whose scores it holds and who had tags."""

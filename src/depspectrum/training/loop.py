@@ -12,7 +12,9 @@ from torch import Tensor, nn
 
 from depspectrum.config.studies import Rule
 from depspectrum.data.sentences import Sentence
-from depspectrum.parsers.batches import Example, within_budget
+from depspectrum.errors import InputError
+from depspectrum.parsers.annotation import Wishes
+from depspectrum.parsers.batches import BLANK, Example, within_budget
 from depspectrum.parsers.network import Network
 from depspectrum.parsers.transformer import half_precision
 from depspectrum.records import Epoch, best_epoch
@@ -26,13 +28,24 @@ log = logging.getLogger(__name__)
 SELECTION_RULE: Rule = "supar"  # fixed, so that a study's choice of rule never retrains anything
 
 
+def _examples(network: Network, train: Sequence[Sentence]) -> list[Example]:
+    examples = [network.featurise(sentence, with_tree=True) for sentence in train]
+    whole = [example for example in examples if BLANK not in example.heads]
+    if network.decoder.takes_partial_trees or len(whole) == len(examples):
+        return examples
+    if not whole:
+        raise InputError("this model needs whole trees, and all are partial. Use a graph model.")
+    log.warning("this model needs whole trees, so it skips %d", len(examples) - len(whole))
+    return whole
+
+
 class Trainer:
     def __init__(
         self, network: Network, train: Sequence[Sentence], dev: Sequence[Sentence], seed: int
     ) -> None:
         self.network, self.dev, self.seed = network, dev, seed
         self.settings = network.settings.training
-        self.examples = [network.featurise(sentence, with_tree=True) for sentence in train]
+        self.examples = _examples(network, train)
         self.parameters = {n: p for n, p in network.named_parameters() if p.requires_grad}
         self.optimiser = self._optimiser()
         self.average = Average(self.parameters, self.settings.average)
@@ -75,19 +88,19 @@ class Trainer:
             return False
 
         with self.average.in_place_of_the_weights():
-            parsed = self.network.annotate(self.dev, quick=True)
+            parsed = self.network.annotate(self.dev, Wishes(quick=True))
             dev = Score.of(count(self.dev, parsed, SELECTION_RULE))
+            uas, las = (dev.uas, dev.las) if self.dev else (None, None)
             seconds = time.perf_counter() - started
-            epoch = Epoch(
-                epoch=number, loss=loss, dev_uas=dev.uas, dev_las=dev.las, seconds=seconds
-            )
+            epoch = Epoch(epoch=number, loss=loss, dev_uas=uas, dev_las=las, seconds=seconds)
             self.history.append(epoch)
             if improved := best_epoch(self.history) is epoch:
                 self.best_weights = self._weights()
+        scores = f"  dev UAS {dev.uas:.2f}  LAS {dev.las:.2f}" if self.dev else ""
         log.info(
-            "epoch %d/%d  loss %.3f  dev UAS %.2f  LAS %.2f  %.1f s%s",
-            *(number, self.settings.epochs, loss, dev.uas, dev.las, seconds),
-            "  (best)" if improved else "",
+            "epoch %d/%d  loss %.3f%s  %.1f s%s",
+            *(number, self.settings.epochs, loss, scores, seconds),
+            "  (best)" if improved and self.dev else "",
         )
         return True
 

@@ -14,6 +14,8 @@ from tests.support import toy
 from tests.support.commands import depspectrum as command
 from tests.support.commands import toy_study, write_yaml
 
+pytestmark = pytest.mark.system
+
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory, encoders):

@@ -1,0 +1,91 @@
+"""Running the workflow out of sight, with plain lines on its progress and the time to go."""
+
+import logging
+import re
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from depspectrum.advice.design import EVERYTHING, Design
+from depspectrum.errors import InputError
+from depspectrum.launcher import snakemake_command
+from depspectrum.plan import RunKey
+from depspectrum.reporting.wording import duration
+
+log = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_LINES = 20
+_EPOCH = re.compile(r"^epoch (\d+)/(\d+)", re.MULTILINE)
+_ERROR = re.compile(r"^error: (.*)", re.MULTILINE)
+
+
+class Progress:
+    def __init__(self, design: Design, cores: int | None) -> None:
+        self.design, self.cores = design, cores
+        self.layout = design.catalogue.layout
+        self.runs: list[RunKey] = []
+        self.started = time.time()
+        self.first_seen: tuple[float, float] | None = None  # a time, and the work done by then
+
+    def run(self, runs: Sequence[RunKey], later: Sequence[RunKey]) -> None:
+        self.runs += runs
+        folder = self.design.folder
+        targets = [str(self.layout.run(*run).predictions(run.treebank)) for run in runs]
+        # Our own lock is freed if the process is killed, where Snakemake's would stay.
+        options = ["--nolock", "--configfile", str(folder.configuration.absolute())]
+        options += ["--directory", str(folder.work)]
+        options += ["--cores", str(self.cores)] if self.cores else []
+        with (
+            folder.log.open("w") as output,
+            subprocess.Popen(
+                snakemake_command([*options, "--", *targets]), stdout=output, stderr=output
+            ) as workflow,
+        ):
+            try:
+                while workflow.poll() is None:
+                    self._report(later)
+                    with suppress(subprocess.TimeoutExpired):
+                        workflow.wait(SECONDS_BETWEEN_LINES)
+            finally:
+                workflow.send_signal(signal.SIGINT)
+        if workflow.returncode:
+            cause = _ERROR.search(folder.log.read_text(encoding="utf-8", errors="replace"))
+            raise InputError(
+                f"{cause[1] if cause else 'training stopped.'} The same command continues from "
+                f"here. Details are in {folder.log}"
+            )
+
+    def _report(self, later: Sequence[RunKey]) -> None:
+        shares = dict.fromkeys(later, 0.0) | {run: self._share_done(run) for run in self.runs}
+        done = sum(share * self._work(run) for run, share in shares.items())
+        left, now = sum(map(self._work, shares)) - done, time.time()
+        estimate = "working out the time to go"
+        if self.first_seen and done > self.first_seen[1]:
+            pace = (now - self.first_seen[0]) / (done - self.first_seen[1])
+            estimate = f"about {duration(max(left * pace, 10))} to go"
+        elif any(0 < share < 1 for share in shares.values()):  # so downloads do not set the pace
+            self.first_seen = now, done
+        finished = sum(share == 1 for share in shares.values())
+        log.info("%d of %d parsers trained; %s", finished, len(shares), estimate)
+
+    def _share_done(self, run: RunKey) -> float:
+        folder = self.layout.run(*run)
+        with suppress(FileNotFoundError):  # Snakemake deletes a job's files as it starts the job
+            if folder.record.stat().st_mtime >= self.design.folder.treebank.stat().st_mtime:
+                return 1
+        with suppress(FileNotFoundError):
+            if folder.log.stat().st_mtime >= self.started:
+                epochs = _EPOCH.findall(folder.log.read_text(encoding="utf-8", errors="replace"))
+                return int(epochs[-1][0]) / (1 + int(epochs[-1][1])) if epochs else 0
+        return 0
+
+    def _work(self, run: RunKey) -> float:
+        """A rough guide: part of an epoch's cost is fixed, and a larger network takes longer."""
+        design = self.design
+        sentences = len(design.sentences) if run.treebank == EVERYTHING else design.fold_size
+        sentences = sentences if run.size == "full" else run.size
+        settings = design.catalogue.models[run.model].settings
+        layers = 1 + settings.encoder.layers + bool(settings.inputs.transformer)
+        return (100 + sentences) * settings.training.epochs * layers

@@ -1,0 +1,127 @@
+"""What the folds' predictions say, pooled so that every sentence is tested once."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import chain
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from depspectrum.advice.design import SOURCE, Design
+from depspectrum.analysis.outlook import Outlook, outlook
+from depspectrum.analysis.relations import Relation, relations
+from depspectrum.analysis.uncertainty import ALPHA, Bootstrap, Estimate
+from depspectrum.confidence import ANNOTATION_CHANCE, fit_calibration, outcomes
+from depspectrum.config.models import Size
+from depspectrum.data.sentences import Sentence, read_sentences
+from depspectrum.records import Calibration, CheckResult, Counts
+from depspectrum.scoring import Score, count
+
+MORE_SENTENCES = (0, 100, 200, 400)
+MOST_SUSPECTS = 100
+SUSPECT_BELOW = 0.05  # the parser's chance that the annotation is right
+LEARNABLE_FROM = 10  # uses of a label; the parser doubts a rarer one whether it is right or not
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    gold: list[Sentence]
+    parsed: list[Sentence]
+    counts: Counts  # an annotator has to correct punctuation and subtypes too, so all count
+
+    @property
+    def score(self) -> Score:
+        return Score.of(self.counts)
+
+
+@dataclass(frozen=True)
+class Suspect:
+    chance: float
+    word: int  # from 0
+    gold: Sentence
+    parsed: Sentence
+
+    @property
+    def source(self) -> str:
+        return self.gold.comment(SOURCE) or ""
+
+
+@dataclass(frozen=True)
+class Advice:
+    design: Design
+    checks: CheckResult
+    parses: Mapping[str, HeldOut]
+    best: str
+    measured: dict[int, float]  # LAS by training size
+    outlook: list[Outlook]
+    relations: list[Relation]
+    suspects: list[Suspect]
+    calibration: Calibration
+
+    @classmethod
+    def of(
+        cls, design: Design, parses: Mapping[str, HeldOut], best: str, checks: CheckResult
+    ) -> Self:
+        full, smaller = parses[best], held_out(design, best, design.smaller_size)
+        curve = {design.smaller_size: smaller.counts, design.fold_size: full.counts}
+        return cls(
+            design=design,
+            checks=checks,
+            parses=parses,
+            best=best,
+            measured={size: Score.of(counts).las for size, counts in curve.items()},
+            outlook=outlook(curve, [len(design.sentences) + more for more in MORE_SENTENCES]),
+            relations=relations(full.gold, full.parsed),
+            suspects=suspects(full),
+            calibration=fit_calibration(*outcomes(full.gold, full.parsed)),
+        )
+
+    def suspects_table(self) -> pd.DataFrame:
+        rows = [
+            (
+                *(each.source, each.gold.sent_id, each.word + 1, each.gold.forms[each.word]),
+                *(each.gold.heads[each.word], each.gold.labels[each.word]),
+                *(each.parsed.heads[each.word], each.parsed.labels[each.word], each.chance),
+            )
+            for each in self.suspects
+        ]
+        columns = ["source", "sent_id", "word", "form", "head", "label"]
+        return pd.DataFrame(rows, columns=[*columns, "parser_head", "parser_label", "chance"])
+
+
+def held_out(design: Design, model: str, size: Size) -> HeldOut:
+    layout, runs = design.catalogue.layout, design.runs(model, size)
+    gold = list(chain(*(read_sentences(layout.data(run.treebank).part("test")) for run in runs)))
+    parsed = list(chain(*(read_sentences(layout.run(*r).predictions(r.treebank)) for r in runs)))
+    counts = count(gold, parsed, "strict")
+    tags = design.catalogue.models[model].settings.inputs.tags == "predicted"
+    return HeldOut(gold, parsed, counts if tags else counts.without_tags())
+
+
+def recommended(parses: Mapping[str, HeldOut]) -> str:
+    """Even in a tie the higher score is the better bet."""
+    return max(parses, key=lambda model: parses[model].score.las)
+
+
+def leads(parses: Mapping[str, HeldOut], best: str) -> dict[str, Estimate]:
+    scores = {(model, 0): np.array([each.score.las]) for model, each in parses.items()}
+    test = Bootstrap(scores, {(model, 0): [each.counts] for model, each in parses.items()}, "las")
+    return {model: test.difference((best, 0), (model, 0)) for model in parses if model != best}
+
+
+def is_tie(lead: Estimate) -> bool:
+    return lead.p is None or lead.p > ALPHA
+
+
+def suspects(parse: HeldOut) -> list[Suspect]:
+    uses = Counter(label for sentence in parse.gold for label in sentence.labels)
+    found = [
+        Suspect(float(chance), word, gold, parsed)
+        for gold, parsed in zip(parse.gold, parse.parsed, strict=True)
+        for word, chance in enumerate(parsed.misc(ANNOTATION_CHANCE))
+        if chance and float(chance) < SUSPECT_BELOW
+        if gold.heads[word] != parsed.heads[word] or uses[gold.labels[word]] >= LEARNABLE_FROM
+    ]
+    return sorted(found, key=lambda suspect: suspect.chance)[:MOST_SUSPECTS]

@@ -1,0 +1,58 @@
+"""The chance that an arc's head and label are both right, and calibrating it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from depspectrum.data.sentences import Sentence
+from depspectrum.records import Calibration
+
+Floats = NDArray[np.float64]
+
+CONFIDENCE = "ArcConfidence"
+# In a cross-validated run, the chance that the annotator's arc is right where the parser differs.
+ANNOTATION_CHANCE = "AnnotationChance"
+_LEAST = 0.0005  # what three decimals cannot tell from zero
+
+
+def without_confidence(sentence: Sentence) -> Sentence:
+    """For a sentence whose tree is about to change."""
+    return sentence.with_misc(CONFIDENCE, None).with_misc(ANNOTATION_CHANCE, None)
+
+
+def outcomes(gold: Iterable[Sentence], parsed: Iterable[Sentence]) -> tuple[Floats, Floats]:
+    """For each annotated word, its confidence, and 1 if it was right."""
+    pairs = [
+        (float(chance), (a.heads[word], a.labels[word]) == (b.heads[word], b.labels[word]))
+        for a, b in zip(gold, parsed, strict=True)
+        for word, chance in enumerate(b.misc(CONFIDENCE))
+        if chance and None not in (a.heads[word], a.labels[word])
+    ]
+    chances, right = np.array(pairs, dtype=float).reshape(-1, 2).T
+    return chances, right
+
+
+def calibrated(chances: Floats, calibration: Calibration) -> Floats:
+    return _logistic(_design(chances) @ (calibration.slope, calibration.shift))
+
+
+def fit_calibration(chances: Floats, right: Floats) -> Calibration:
+    """Platt's scaling, with a pull towards no change, which decides when there are few words."""
+    design, unchanged = _design(chances), np.array([1.0, 0.0])
+    weights = np.zeros(2)  # where the likelihood is most curved, so Newton's steps never overshoot
+    for _ in range(25):
+        fitted = _logistic(design @ weights)
+        gradient = design.T @ (fitted - right) + weights - unchanged
+        curvature = design.T * (fitted * (1 - fitted)) @ design + np.eye(2)
+        weights -= np.linalg.solve(curvature, gradient)
+    return Calibration(slope=weights[0], shift=weights[1])
+
+
+def _design(chances: Floats) -> Floats:
+    clipped = chances.clip(_LEAST, 1 - _LEAST)
+    return np.column_stack([np.log(clipped / (1 - clipped)), np.ones(len(clipped))])
+
+
+def _logistic(values: Floats) -> Floats:
+    return (1 + np.tanh(values / 2)) / 2

@@ -1,0 +1,149 @@
+"""What `parse` is given, checked as a whole before a model is loaded or any of it is parsed."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Self
+
+from depspectrum.config.parsers import Inputs
+from depspectrum.data.checks import check_parsable, obstacle_to_a_tree
+from depspectrum.data.marks import MARK, peoples_part
+from depspectrum.data.sentences import Sentence, read_sentences, write_sentences
+from depspectrum.data.treebank import is_collection, read_plain, read_treebank
+from depspectrum.data.uploads import is_plain_text, read_plain_text, ready_for_upload
+from depspectrum.errors import InputError
+
+log = logging.getLogger(__name__)
+
+MAX_RANKED_WORDS = 1_000_000  # ranking holds them all in memory
+
+
+@dataclass(frozen=True)
+class Document:
+    """It can be gone through twice. A single file is read each time, so that any size fits."""
+
+    path: Path
+    is_text: bool
+    held: list[Sentence] | None
+    trees: Sequence[str]
+
+    @classmethod
+    def at(cls, path: Path, trees: Sequence[str] = ()) -> Self:
+        if is_collection(path):
+            return cls(path, False, list(read_treebank([path], trees)), trees)
+        if path.exists() and not path.is_file():
+            raise InputError(
+                f"{path} is not a plain file. It is read twice, so it cannot be a pipe."
+            )
+        return cls(path, is_plain_text(path), None, trees)
+
+    def __iter__(self) -> Iterator[Sentence]:
+        if self.held is not None:
+            return iter(self.held)
+        return read_plain_text(self.path) if self.is_text else read_plain(self.path, self.trees)
+
+
+@dataclass(frozen=True)
+class Order:
+    """A document that can be parsed as asked, and where its parse goes."""
+
+    document: Document
+    out: Path | None
+    keep: bool
+    confidence: bool
+    rank: bool
+    upload: bool
+
+    @classmethod
+    def checked(
+        cls,
+        path: Path,
+        out: Path | None,
+        inputs: Inputs,
+        keep: bool = False,
+        confidence: bool = False,
+        rank: bool = False,
+        upload: bool = False,
+        trees: Sequence[str] = (),
+    ) -> Self:
+        document, words, replaced = Document.at(path, trees), 0, 0
+        upload |= keep or confidence or rank or document.is_text or document.held is not None
+
+        def watched() -> Iterator[Sentence]:
+            nonlocal words, upload, replaced
+            for sentence in document:
+                words += len(sentence)
+                replaced += _has_work_of_unknown_origin(sentence)
+                # A user_id left on a parser's tree would pass it off as that person's.
+                upload |= sentence.comment("user_id") is not None
+                if rank and words > MAX_RANKED_WORDS:
+                    raise InputError(
+                        f"{path} has over {MAX_RANKED_WORDS:,} words to rank. Split it."
+                    )
+                if keep and not sentence.unreviewed and (problem := obstacle_to_a_tree(sentence)):
+                    raise InputError(f"{problem}. No tree can keep this, so mend it first.")
+                yield sentence
+
+        check_parsable(watched(), path, inputs)
+        order = cls(document, out, keep, confidence, rank, upload)
+        order._refuse_losses(inputs.tags == "predicted")
+        if keep and replaced:
+            message = "%s: %d trees may be a parser's, and are not kept. `--trees USER` keeps them."
+            log.warning(message, path, replaced)
+        return order
+
+    def sentences(self) -> Iterator[Sentence]:
+        for _, sentences in self._by_file(self.document):
+            yield from ready_for_upload(sentences) if self.upload else sentences
+
+    def write(self, parsed: Iterable[Sentence]) -> None:
+        for path, sentences in self._by_file(parsed):
+            assert path is not None
+            write_sentences(path, sentences)
+
+    def _by_file(
+        self, sentences: Iterable[Sentence]
+    ) -> list[tuple[Path | None, Iterable[Sentence]]]:
+        """An upload is a file a sample, so an export goes to a folder unless a file is named."""
+        out = self.out
+        if self.document.held is None or not out or not (out.is_dir() or _names_a_folder(out)):
+            return [(out, sentences)]
+        samples = groupby(sorted(sentences, key=_sample), key=_sample)
+        return [(out / name, list(each)) for name, each in samples]
+
+    def _refuse_losses(self, tags_too: bool) -> None:
+        document, source = self.document, self.document.path.resolve()
+        if self.out and self.out.suffix == ".zip":
+            raise InputError(f"{self.out}: the output is a .conllu file or a folder, not a zip")
+        for path in (path for path, _ in self._by_file(document) if path):
+            if path.resolve().is_relative_to(source) and (document.is_text or document.held):
+                raise InputError(f"{path} is in the input, which would be lost. Write elsewhere.")
+            if path.is_file() and path.samefile(source):
+                for sentence in document:
+                    bare = sentence.unannotated(tags_too).annotation == sentence.annotation
+                    if _has_work_of_unknown_origin(sentence) if self.keep else not bare:
+                        raise InputError(
+                            f"{sentence.place} has annotation that would be lost. Write elsewhere."
+                        )
+            elif path != self.out and path.is_file() and not _is_an_untouched_parse(path):
+                raise InputError(f"{path} exists, and would be lost. Write to another folder.")
+
+
+def _has_work_of_unknown_origin(sentence: Sentence) -> bool:
+    has_arcs = any(head is not None for head in sentence.heads)
+    return sentence.unreviewed and has_arcs and peoples_part(sentence) is None
+
+
+def _is_an_untouched_parse(path: Path) -> bool:
+    marked = [sentence for sentence in read_sentences(path) if sentence.comment(MARK)]
+    return bool(marked) and all(map(peoples_part, marked))
+
+
+def _names_a_folder(path: Path) -> bool:
+    return not path.exists() and path.suffix.lower() not in (".conllu", ".conll", ".txt")
+
+
+def _sample(sentence: Sentence) -> str:
+    return Path(sentence.file).name

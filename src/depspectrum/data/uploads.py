@@ -1,0 +1,49 @@
+"""Text on its way to annotators: read from plain lines, and written as ArboratorGrew wants it."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from depspectrum.data.sentences import FORM, Sentence, read_lines, sentence_from_columns
+
+log = logging.getLogger(__name__)
+
+_FIRST_WORD = re.compile(r"[0-9]+([-.][0-9]+)?(\t| .* _( |$))")
+_OF_THE_EARLIER_TREE = dict.fromkeys(("user_id", "timestamp", "validated_by"))
+
+
+def is_plain_text(path: Path) -> bool:
+    """CoNLL-U is told by its name, or by its first line that is no comment."""
+    if path.suffix.lower() in (".conllu", ".conll"):
+        return False
+    lines = (line for _, line in read_lines(path) if line and not line.startswith("#"))
+    return not _FIRST_WORD.match(next(lines, ""))
+
+
+def read_plain_text(path: Path) -> Iterator[Sentence]:
+    """One sentence a line, with spaces between its words."""
+    for number, line in read_lines(path):
+        if words := line.split():
+            yield sentence_from_columns({FORM: words}, str(path), number)
+
+
+def ready_for_upload(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """An upload is refused if it has a user_id, or a sent_id twice. Goes through them twice."""
+    taken = {sentence.sent_id for sentence in sentences}
+    given: set[str] = set()
+    copies: Counter[str] = Counter()
+    renamed = 0
+    for sentence in filter(len, sentences):
+        stem = re.sub(r"\s+", "_", Path(sentence.file).stem)
+        name = wanted = sentence.sent_id or f"{stem}-{sentence.first_line}"
+        while name in given or (name in taken and name != sentence.sent_id):
+            copies[wanted] += 1
+            name = f"{wanted}-{copies[wanted] + 1}"
+        given.add(name)
+        renamed += name != wanted
+        text = sentence.comment("text") or " ".join(sentence.forms)
+        yield sentence.with_comments({**_OF_THE_EARLIER_TREE, "sent_id": name, "text": text})
+    if renamed:
+        log.warning("%d sentences repeated a sent_id, and have a number added to theirs", renamed)

@@ -1,0 +1,68 @@
+"""Starting from another treebank's model, whose words, tags and labels differ."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from depspectrum.config.parsers import ParserSettings
+from depspectrum.data.sentences import Sentence
+from depspectrum.errors import InputError
+from depspectrum.parsers.folder import own_weights, read_weights
+from depspectrum.parsers.network import Network
+from depspectrum.parsers.vocabulary import RESERVED, Vocabulary
+from depspectrum.paths import ModelFolder
+
+
+def continued(settings: ParserSettings, train: Sequence[Sentence], path: Path) -> Network:
+    """It still knows the old words and characters, but has only the new tags and labels."""
+    folder = ModelFolder(path)
+    old, new = Vocabulary.read(folder.vocabulary), Vocabulary.collect(train, settings.inputs, None)
+    words = {*old.words, *new.words}
+    vocabulary = new.model_copy(
+        update={
+            "words": sorted(words),
+            "characters": sorted({*old.characters, *new.characters}),
+            "vector_words": [word for word in old.vector_words if word not in words],
+            "vector_size": old.vector_size,
+        }
+    )
+    unlike = InputError(
+        f"{path} has other layers or inputs than these settings. Leave out the model's name, or "
+        "the settings that change them."
+    )
+    if bool(settings.inputs.transformer) != folder.transformer.is_dir():
+        raise unlike
+    network = Network(settings, vocabulary, folder.transformer)
+    sources, targets = read_weights(folder), own_weights(network)
+    if sources.keys() != targets.keys():
+        raise unlike
+    old_rows, new_rows = _row_names(old), _row_names(vocabulary)
+    with torch.no_grad():
+        for name, target in targets.items():
+            source, named = sources[name], name in old_rows
+            if source.shape[named:] != target.shape[named:]:
+                raise unlike
+            if named:
+                known = {item: row for row, item in enumerate(old_rows[name])}
+                shared = [(row, known[x]) for row, x in enumerate(new_rows[name]) if x in known]
+                target[[to for to, _ in shared]] = source[[row for _, row in shared]]
+            else:
+                target.copy_(source)
+    network.prepare(train, None)
+    return network
+
+
+def _row_names(vocabulary: Vocabulary) -> dict[str, Sequence[int | str]]:
+    """What each row stands for, in the weights whose rows follow an inventory."""
+    reserved = range(RESERVED)
+    return {
+        "encoder.words.trained.weight": [*reserved, *vocabulary.words],
+        "encoder.words.vectors": [*reserved, *vocabulary.words, *vocabulary.vector_words],
+        "encoder.spellings.network.embed.weight": [*reserved, *vocabulary.characters],
+        "encoder.tags.weight": [*reserved, *vocabulary.tags],
+        "encoder.tagger.scorer.weight": vocabulary.tags,
+        "encoder.tagger.scorer.bias": vocabulary.tags,
+        "encoder.tagger.embeddings.weight": vocabulary.tags,
+        "decoder.labels.weight": vocabulary.labels,
+    }

@@ -1,0 +1,121 @@
+import html
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import depspectrum
+from depspectrum import InputError
+from depspectrum.analysis.outlook import outlook
+from depspectrum.analysis.relations import relations
+from depspectrum.config.base import nest
+from depspectrum.data.sentences import read_sentences
+from depspectrum.records import Counts
+from tests.support import toy
+from tests.support.commands import depspectrum as command
+from tests.support.commands import write_yaml
+
+SCRIPT = "<script>x</script>"
+WRONG = [("kalu", "NOUN", 2, "subj"), ("lomba", "VERB", 0, "root"), (SCRIPT, "NOUN", 2, "comp:obj")]
+WRONG += [("vi", "ADJ", 1, "mod"), (".", "PUNCT", 4, "punct")]
+ARGUMENTS = (
+    "advise",
+    "my export.zip",
+    "--out",
+    "my advice",
+    "--model",
+    "tiny",
+    "--configfile",
+    "m",
+)
+
+
+@pytest.fixture(scope="module")
+def advised(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("advice")
+    validated = toy.treebank(90).replace("\tmod\t", "\t_\t", 9)
+    samples = {"validated/a": validated, "me/=b": toy.conllu(WRONG), "parser/c": toy.treebank(7, 1)}
+    toy.export(folder / "my export.zip", samples)
+    tiny = toy.TINY_LSTM | {"tagger.hidden": 16, "training.epochs": 8, "training.lr": 0.04}
+    tiny |= {"training.average": 0, "training.warmup_steps": 2, "inputs.dropout": 0.1}
+    write_yaml(folder / "m", {"models": {"tiny": {"extends": "laptop_lstm", **nest(tiny)}}})
+    return folder / "my advice", command(*ARGUMENTS, cwd=folder).output
+
+
+def test_the_advice_says_what_it_chose_and_what_to_expect(advised):
+    out, output = advised
+    assert "90 from validated, 1 from me" in output
+    assert "Left out 7 trees" in output
+    assert "0 of 9 parsers trained" in output
+    assert re.search(r"Use tiny on untagged text.\nExpect to correct about \d\.\d arcs", output)
+    page = (out / "report.html").read_text()
+    assert "From 91 sentences of my export.zip: 90 in validated and 1 in me" in page
+    assert re.search(
+        "100 more.*Nothing is said of 200 and 400 more|said of 200.*100 more", page, re.S
+    )
+
+
+def test_a_planted_error_is_suspected_and_drawn_as_text(advised):
+    suspects = pd.read_csv(advised[0] / "suspects.csv")
+    assert "me/=b.conllu:1" in list(suspects["source"][:3])
+    page = (advised[0] / "report.html").read_text()
+    assert "<script" not in page
+    assert SCRIPT in html.unescape("".join(re.findall("<svg.*?</svg>", page, re.S)))
+
+
+def test_the_model_is_trained_on_everything_and_parses_bare_words(advised, data):
+    [record] = advised[0].glob("work/results/runs/everything/*/full/seed1/run.json")
+    assert json.loads(record.read_text())["train"]["sentences"] == 91
+    assert json.loads((advised[0] / "model/parser.json").read_text())["calibration"]["slope"] != 1
+    [parsed] = depspectrum.load(advised[0] / "model").parse(["kalu lomba ."])
+    assert parsed.annotation[:2] == (("NOUN", "VERB", "PUNCT"), (2, 0, 2))
+
+
+def test_a_repeated_command_trains_only_what_is_missing(advised):
+    records = sorted(advised[0].glob("work/results/runs/*/*/*/*/run.json"))
+    before = [path.stat().st_mtime_ns for path in records]
+    (records[-1].parent / "predictions/fold4.conllu").unlink()
+    output = command(*ARGUMENTS, cwd=advised[0].parent).stdout
+    assert [path.stat().st_mtime_ns in before for path in records] == [True] * 8 + [False]
+    assert output in advised[1]
+
+
+def test_mistakes_are_refused_before_any_training(write, tmp_path):
+    enough, out = write(toy.treebank(30)), tmp_path / "out"
+    with pytest.raises(InputError, match="advice needs 20"):
+        depspectrum.advise(write(toy.treebank(5) * 9, "few"), out=out)
+    with pytest.raises(InputError, match="needs gold tags"):
+        depspectrum.advise(enough, out=out, models=["biaffine_small"])
+    write("mine", "out/model/notes.txt")
+    with pytest.raises(InputError, match="would be lost"):
+        depspectrum.advise(enough, out=out)
+    assert not (out / "work").exists()
+
+
+def test_the_forecast_follows_a_known_curve_and_stops_short_of_far_sizes():
+    rng = np.random.default_rng(0)
+    words = rng.integers(5, 30, 400)
+
+    def las(size):
+        return 100 - 40 * (size / 100) ** -0.25
+
+    def run(size):
+        right = rng.binomial(words, las(size) / 100).tolist()
+        return Counts(words=words.tolist(), heads=right, labelled=right)
+
+    found = outlook({100: run(100), 300: run(300)}, [400, 900, 901])
+    assert [each.sentences for each in found] == [400, 900]
+    for each in found:
+        assert each.las - 4 < each.low < las(each.sentences) < each.high < each.las + 4
+
+
+def test_relations_split_errors_into_heads_and_labels(write):
+    def sentence(*arcs):
+        return read_sentences(write(toy.conllu([("w", "X", *arc) for arc in arcs]), str(arcs)))
+
+    gold = sentence((0, "root"), (1, "a"), (1, "a"), (1, "a"), ("_", "a"))
+    weakest, root = relations(gold, sentence((0, "root"), (1, "a"), (1, "b"), (2, "a"), (1, "b")))
+    assert (weakest.words, weakest.right, weakest.wrong_head) == (3, 1, 1)
+    assert (weakest.taken_for, root.right) == ({"b": 1}, 1)
