@@ -191,14 +191,14 @@ models:
   # What `depspectrum advise` tries. They are trained without dev sentences, to a fixed budget.
   laptop_hybrid:
     extends: hybrid
-    label: Hybrid (with a multilingual encoder)
+    label: Hybrid
     encoder: {layers: 1}
     training: {epochs: 30, min_batches: 32, lr: 4e-3}
     resources: {memory_gb: 3}
 
   laptop_lstm:
     extends: laptop_hybrid
-    label: LSTM (words and characters alone)
+    label: LSTM
     inputs: {transformer: null}
 
   # TreeCRF parsers, with the inputs and sizes of `biaffine`.

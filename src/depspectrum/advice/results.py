@@ -116,12 +116,15 @@ def is_tie(lead: Estimate) -> bool:
 
 
 def suspects(parse: HeldOut) -> list[Suspect]:
+    """One word a sentence, or a few badly parsed sentences would fill the list."""
     uses = Counter(label for sentence in parse.gold for label in sentence.labels)
-    found = [
-        Suspect(float(chance), word, gold, parsed)
-        for gold, parsed in zip(parse.gold, parse.parsed, strict=True)
-        for word, chance in enumerate(parsed.misc(ANNOTATION_CHANCE))
-        if chance and float(chance) < SUSPECT_BELOW
-        if gold.heads[word] != parsed.heads[word] or uses[gold.labels[word]] >= LEARNABLE_FROM
-    ]
+    found = []
+    for gold, parsed in zip(parse.gold, parse.parsed, strict=True):
+        doubts = [
+            (float(chance), word)
+            for word, chance in enumerate(parsed.misc(ANNOTATION_CHANCE))
+            if chance and float(chance) < SUSPECT_BELOW
+            if gold.heads[word] != parsed.heads[word] or uses[gold.labels[word]] >= LEARNABLE_FROM
+        ]
+        found += [Suspect(*min(doubts), gold, parsed)] if doubts else []
     return sorted(found, key=lambda suspect: suspect.chance)[:MOST_SUSPECTS]
