@@ -24,10 +24,12 @@ class Curve:
     notes: tuple[str, ...]
 
     @property
-    def changes_hands(self) -> bool:
-        """Whether each model is detectably ahead at some size."""
+    def ever_ahead(self) -> set[str]:
+        """The models that detectably lead at some size."""
         sure = self.lead if self.margin is None else self.lead[np.abs(self.lead) > self.margin]
-        return bool((sure > 0).any() and (sure < 0).any())
+        return {
+            self.contrast.baseline if lead > 0 else self.contrast.rival for lead in sure if lead
+        }
 
     @property
     def undecided(self) -> Floats:

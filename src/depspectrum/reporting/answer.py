@@ -153,9 +153,9 @@ def _curve(subject: Subject, curve: Curve) -> str:
         doubt = _interval(curve.crossover, curve.observed)
         if curve.margin is None:
             doubt = "one seed gives no interval"
-        if curve.changes_hands:
+        if len(curve.ever_ahead) > 1:
             return f"{where}{_overtakes(subject, curve.contrast, curve.crossover)} ({doubt})."
-        sure = baseline if curve.lead[abs(curve.lead) > curve.margin][0] > 0 else rival
+        sure = listed(map(subject.model, curve.ever_ahead))
         return (
             f"{where}{rival} and {baseline} draw level at about {number(curve.crossover.size)} "
             f"training sentences ({doubt}). Only {sure} is ever detectably ahead."
