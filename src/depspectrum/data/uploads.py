@@ -10,16 +10,20 @@ from depspectrum.data.sentences import FORM, Sentence, read_lines, sentence_from
 
 log = logging.getLogger(__name__)
 
-_FIRST_WORD = re.compile(r"[0-9]+([-.][0-9]+)?(\t| .* _( |$))")
+_OPENS_CONLLU = re.compile(r"#\s*(sent_id|text)\s*=|[0-9]+([-.][0-9]+)?(\t| .* _( |$))")
 _OF_THE_EARLIER_TREE = dict.fromkeys(("user_id", "timestamp", "validated_by"))
 
 
 def is_plain_text(path: Path) -> bool:
-    """CoNLL-U is told by its name, or by its first line that is no comment."""
+    """CoNLL-U is told by its name, or by how it opens."""
     if path.suffix.lower() in (".conllu", ".conll"):
         return False
-    lines = (line for _, line in read_lines(path) if line and not line.startswith("#"))
-    return not _FIRST_WORD.match(next(lines, ""))
+    for _, line in read_lines(path):
+        if _OPENS_CONLLU.match(line):
+            return False
+        if line and not line.startswith("#"):
+            break
+    return True
 
 
 def read_plain_text(path: Path) -> Iterator[Sentence]:
