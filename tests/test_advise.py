@@ -44,6 +44,7 @@ def advised(tmp_path_factory):
     return folder / "my advice", command(*ARGUMENTS, cwd=folder).output
 
 
+@pytest.mark.system
 def test_the_advice_says_what_it_chose_and_what_to_expect(advised):
     out, output = advised
     assert "90 from validated, 1 from me" in output
@@ -57,6 +58,7 @@ def test_the_advice_says_what_it_chose_and_what_to_expect(advised):
     )
 
 
+@pytest.mark.system
 def test_a_planted_error_is_suspected_and_drawn_as_text(advised):
     suspects = pd.read_csv(advised[0] / "suspects.csv")
     assert "me/=b.conllu:1" in list(suspects["source"][:3])
@@ -65,7 +67,8 @@ def test_a_planted_error_is_suspected_and_drawn_as_text(advised):
     assert SCRIPT in html.unescape("".join(re.findall("<svg.*?</svg>", page, re.S)))
 
 
-def test_the_model_is_trained_on_everything_and_parses_bare_words(advised, data):
+@pytest.mark.system
+def test_the_model_is_trained_on_everything_and_parses_bare_words(advised):
     [record] = advised[0].glob("work/results/runs/everything/*/full/seed1/run.json")
     assert json.loads(record.read_text())["train"]["sentences"] == 91
     assert json.loads((advised[0] / "model/parser.json").read_text())["calibration"]["slope"] != 1
@@ -73,6 +76,7 @@ def test_the_model_is_trained_on_everything_and_parses_bare_words(advised, data)
     assert parsed.annotation[:2] == (("NOUN", "VERB", "PUNCT"), (2, 0, 2))
 
 
+@pytest.mark.system
 def test_a_repeated_command_trains_only_what_is_missing(advised):
     records = sorted(advised[0].glob("work/results/runs/*/*/*/*/run.json"))
     before = [path.stat().st_mtime_ns for path in records]
