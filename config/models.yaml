@@ -141,23 +141,23 @@ models:
   # The small models under the other tag conditions.
   biaffine_small_no_tags:
     extends: biaffine_small
-    label: Small LSTM, no tags
+    label: Small LSTM (no tags)
     inputs: {tags: none}
 
   minilm_small_gold_tags:
     extends: minilm_small
-    label: Small MiniLM, gold tags
+    label: Small MiniLM (gold tags)
     inputs: {tags: gold}
 
   biaffine_small_predicted_tags:
     extends: biaffine_small
-    label: Small LSTM, predicted tags
+    label: Small LSTM (predicted tags)
     inputs: {tags: predicted}
     tagger: {layers: 1, hidden: 100}
 
   minilm_small_predicted_tags:
     extends: minilm_small
-    label: Small MiniLM, predicted tags
+    label: Small MiniLM (predicted tags)
     inputs: {tags: predicted}
     tagger: {layers: 0, dropout: 0.1}
 
@@ -226,7 +226,7 @@ models:
   depth1: {extends: depth0, label: 1 layer, encoder: {layers: 1}}
   depth2: {extends: depth0, label: 2 layers, encoder: {layers: 2}}
   depth3: {extends: depth0, label: 3 layers, encoder: {layers: 3}}
-  depth0_scaled: {extends: depth0, label: "No BiLSTM, scaled", decoder: {scale: true}}
-  depth1_scaled: {extends: depth1, label: "1 layer, scaled", decoder: {scale: true}}
-  depth2_scaled: {extends: depth2, label: "2 layers, scaled", decoder: {scale: true}}
-  depth3_scaled: {extends: depth3, label: "3 layers, scaled", decoder: {scale: true}}
+  depth0_scaled: {extends: depth0, label: No BiLSTM (scaled), decoder: {scale: true}}
+  depth1_scaled: {extends: depth1, label: 1 layer (scaled), decoder: {scale: true}}
+  depth2_scaled: {extends: depth2, label: 2 layers (scaled), decoder: {scale: true}}
+  depth3_scaled: {extends: depth3, label: 3 layers (scaled), decoder: {scale: true}}

@@ -26,6 +26,10 @@ studies:
     seeds: [1, 2]
   curves:
     treebanks: [naija_nsc]
+    models: [biaffine_small, minilm_small_gold_tags, biaffine_small_no_tags, minilm_small]
+    comparisons:
+      - {baseline: biaffine_small, rivals: [minilm_small_gold_tags]}
+      - {baseline: biaffine_small_no_tags, rivals: [minilm_small]}
     sizes: [100, 200, 400, 1000]
     seeds: [1, 2]
   normalisation:

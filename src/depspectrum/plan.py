@@ -186,7 +186,7 @@ class Plan(Catalogue):
 
     def labels(self) -> dict[str, str]:
         labels = {name: model.label or name for name, model in self.models.items()}
-        return labels | {ensemble_of(m): f"{labels[m]}, ensemble" for m in self.study.ensembles}
+        return labels | {ensemble_of(m): f"{labels[m]} (ensemble)" for m in self.study.ensembles}
 
     def runs(self) -> list[RunKey]:
         study = self.study

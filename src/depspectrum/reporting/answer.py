@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import groupby
 
 from depspectrum.analysis.crossover import Contrast, Crossover
 from depspectrum.analysis.curves import Curve
@@ -105,8 +104,10 @@ def _by(lead: float, other: str | None, unit: str) -> str:
 def _headline(subject: Subject) -> str:
     leaders = subject.findings.leaders
     if len({leader.treebank for leader in leaders}) == 1:
-        verdicts = groupby(leaders, key=lambda leader: _verdict(subject, leader))
-        parts = [f"{said} at {listed(number(x.size) for x in run)}" for said, run in verdicts]
+        verdicts: dict[str, list[str]] = {}
+        for leader in leaders:
+            verdicts.setdefault(_verdict(subject, leader), []).append(number(leader.size))
+        parts = [f"{said} at {listed(at)}" for said, at in verdicts.items()]
         parts[0] += " training sentences"
         return f"On {subject.treebank(leaders[0].treebank)}, {'; '.join(parts)}."
     unit = "treebanks" if len({x.treebank for x in leaders}) == len(leaders) else "training sets"
