@@ -66,15 +66,12 @@ def _only(
 EXHIBITS: dict[str, Callable[[Subject], Table | Figure | None]] = {
     "las": lambda subject: tables.scores(subject, "las"),
     "upos": lambda subject: tables.scores(subject, "upos"),
-    "comparisons": lambda subject: comparison_tables.comparisons(subject, "las"),
     "leads": _leads,
     "mean_leads": _mean_leads,
     "crossovers": _crossovers,
-    "covariates": trend_tables.covariates,
     "ranks": comparison_tables.capacity,
     "rer": figures.error_rates,
     "learning": figures.learning_curves,
-    "crossing": figures.scaling,
     "capacity": figures.capacity,
 }
 
