@@ -14,7 +14,7 @@ import torch
 import depspectrum
 from benchmarks import stock
 from depspectrum.config.catalogue import load_configuration
-from depspectrum.config.parsers import GraphSettings
+from depspectrum.config.networks import GraphSettings
 from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus
 from depspectrum.data.splits import prepare_treebank

@@ -28,7 +28,7 @@ from depspectrum.data.training_data import TrainingData
 from depspectrum.data.treebank import read_treebank
 from depspectrum.paths import AdviceFolder, RunFolder
 from depspectrum.records import RunRecord
-from depspectrum.training.run import trained
+from depspectrum.run import trained
 
 HAVE, LATER, PLANTED, BINS = 400, 800, 50, 10
 

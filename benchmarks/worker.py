@@ -10,7 +10,8 @@ import torch
 
 from benchmarks import stock
 from depspectrum.config.catalogue import load_configuration
-from depspectrum.config.parsers import GraphSettings, ParserSettings
+from depspectrum.config.networks import GraphSettings
+from depspectrum.config.parsers import ParserSettings
 from depspectrum.paths import DataFolder
 from depspectrum.records import Manifest
 
@@ -40,20 +41,20 @@ def settings_of(model: str, data: DataFolder) -> ParserSettings:
 
 def our_epochs(model: str, data: DataFolder, count: int) -> dict[str, object]:
     from depspectrum.data.training_data import TrainingData
-    from depspectrum.parsers.folder import save_network
+    from depspectrum.parsers.folder import save_model
     from depspectrum.parsers.network import Network
     from depspectrum.parsers.products import linear
+    from depspectrum.run import flushing_denormals
     from depspectrum.training.loop import Trainer
-    from depspectrum.training.run import flushing_denormals
 
     settings = settings_of(model, data)
-    sentences = TrainingData.from_split(data.part("train"), data.part("dev"), settings.inputs, None)
+    sentences = TrainingData.from_split(data.part("train"), data.part("dev"), settings, None)
     network = Network.untrained(settings, sentences.train, None).to(DEVICE)
     trainer = Trainer(network, sentences.train, sentences.dev, seed=1)
     with flushing_denormals():
         result: dict[str, object] = {"seconds": [timed(trainer.run_epoch) for _ in range(count)]}
     if model == "biaffine":
-        save_network(network, data.path / "ours-biaffine")
+        save_model(network, data.path / "ours-biaffine")
         # Two operations a weight and a word going forward, and four more going back.
         matrices = [p for n, p in network.named_parameters() if p.dim() > 1 and _is_per_word(n)]
         train, dev = (sum(len(s) + 1 for s in part) for part in (sentences.train, sentences.dev))

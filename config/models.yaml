@@ -230,3 +230,145 @@ models:
   depth1_scaled: {extends: depth1, label: 1 layer (scaled), decoder: {scale: true}}
   depth2_scaled: {extends: depth2, label: 2 layers (scaled), decoder: {scale: true}}
   depth3_scaled: {extends: depth3, label: 3 layers (scaled), decoder: {scale: true}}
+
+  # Stanza's own tagger and parser, with its own defaults.
+  stanza:
+    label: Stanza
+    family: stanza
+    inputs: {tags: predicted}
+    resources: {threads: 2, memory_gb: 8, minutes: 480, gpu: true}
+
+  stanza_small:
+    extends: stanza
+    label: Small Stanza
+    tagger: {max_steps: 800, batch_size: 16, char_hidden_dim: 100, word_cutoff: 2}
+    parser:
+      max_steps: 1500
+      batch_size: 300
+      optim: adam
+      lr: 3e-3
+      beta2: 0.95
+      dropout: 0.33
+      word_cutoff: 2
+      num_layers: 2
+      hidden_dim: 200
+      char_hidden_dim: 100
+      deep_biaff_hidden_dim: 100
+    resources: {threads: 1, memory_gb: 3, minutes: 60, gpu: false}
+
+  # AfriSUD's encoders, which tag and parse.
+  afrisud_afroxlmr:
+    label: AfroXLMR-large
+    family: graph
+    inputs:
+      transformer:
+        source: {hub: Davlan/afro-xlmr-large, licence: MIT, megabytes: 1140}
+        mix: 1
+      tags: predicted
+    tagger: {layers: 0, dropout: 0.1}
+    training:
+      epochs: 50
+      patience: 50
+      lr: 5e-5
+      betas: [0.9, 0.999]
+      eps: 1e-8
+      clip: 1
+      schedule: linear
+      batch_sentences: 32
+      pass_tokens: 2000
+    resources: {threads: 2, memory_gb: 20, minutes: 180, gpu: true}
+
+  afrisud_afroxlmr_76l:
+    extends: afrisud_afroxlmr
+    label: AfroXLMR-large-76L
+    inputs:
+      transformer:
+        source: {hub: Davlan/afro-xlmr-large-76L, licence: MIT, megabytes: 2260}
+
+  afrisud_xlmr:
+    extends: afrisud_afroxlmr
+    label: XLM-R large
+    inputs:
+      transformer:
+        source: {hub: FacebookAI/xlm-roberta-large, licence: MIT, megabytes: 2260}
+
+  afrisud_afriberta:
+    extends: afrisud_afroxlmr
+    label: AfriBERTa-large
+    inputs:
+      transformer:
+        source: {hub: castorini/afriberta_large, licence: MIT, megabytes: 510}
+
+  afrisud_mbert:
+    extends: afrisud_afroxlmr
+    label: mBERT
+    inputs:
+      transformer:
+        source: {hub: google-bert/bert-base-multilingual-cased, licence: Apache-2.0, megabytes: 720}
+
+  # Language models. Each prompt is zero-shot unless its name says otherwise.
+  smollm:
+    label: SmolLM2-135M
+    family: language_model
+    local:
+      source: {hub: HuggingFaceTB/SmolLM2-135M-Instruct, licence: Apache-2.0, megabytes: 275}
+    resources: {threads: 1, memory_gb: 6, minutes: 120, gpu: false}
+  smollm_1shot: {extends: smollm, label: SmolLM2-135M (1-shot), prompt: {examples: 1}}
+  smollm_5shot: {extends: smollm, label: SmolLM2-135M (5-shot), prompt: {examples: 5}}
+
+  smollm_tuned:
+    extends: smollm
+    label: SmolLM2-135M (LoRA)
+    training: {lora: {rank: 16}, epochs: 2, lr: 2e-3, warmup_steps: 10, batch_sentences: 2}
+
+  gemma_12b:
+    label: Gemma-3-12B
+    family: language_model
+    local:
+      source: {hub: google/gemma-3-12b-it, licence: Gemma; needs a hub token, megabytes: 24400}
+    resources: {threads: 2, memory_gb: 48, minutes: 240, gpu: true}
+  gemma_12b_1shot: {extends: gemma_12b, label: Gemma-3-12B (1-shot), prompt: {examples: 1}}
+  gemma_12b_5shot: {extends: gemma_12b, label: Gemma-3-12B (5-shot), prompt: {examples: 5}}
+
+  gemma_27b:
+    extends: gemma_12b
+    label: Gemma-3-27B
+    local:
+      source: {hub: google/gemma-3-27b-it, licence: Gemma; needs a hub token, megabytes: 54900}
+      batch_sentences: 4
+    resources: {memory_gb: 80}
+  gemma_27b_1shot: {extends: gemma_27b, label: Gemma-3-27B (1-shot), prompt: {examples: 1}}
+  gemma_27b_5shot: {extends: gemma_27b, label: Gemma-3-27B (5-shot), prompt: {examples: 5}}
+
+  gemma_12b_tuned:
+    extends: gemma_12b
+    training: {lora: {rank: 16}, epochs: 5, lr: 1e-4}
+    resources: {minutes: 1440}
+
+  gemma_12b_pooled:
+    extends: gemma_12b
+    label: Gemma-3-12B (fine-tuned on all)
+    start_from: {treebank: afrisud_pooled, model: gemma_12b_tuned}
+
+  gpt_4o:
+    label: GPT-4o
+    family: language_model
+    endpoint: {url: "https://api.openai.com/v1", model: gpt-4o, key_variable: OPENAI_API_KEY}
+    prompt: {max_tokens: null}
+    resources: {threads: 1, memory_gb: 2, minutes: 240, gpu: false}
+  gpt_4o_1shot: {extends: gpt_4o, label: GPT-4o (1-shot), prompt: {examples: 1}}
+  gpt_4o_5shot: {extends: gpt_4o, label: GPT-4o (5-shot), prompt: {examples: 5}}
+
+  gpt_5_2: {extends: gpt_4o, label: GPT-5.2, endpoint: {model: gpt-5.2}}
+  gpt_5_2_1shot: {extends: gpt_5_2, label: GPT-5.2 (1-shot), prompt: {examples: 1}}
+  gpt_5_2_5shot: {extends: gpt_5_2, label: GPT-5.2 (5-shot), prompt: {examples: 5}}
+
+  gemini_3_1:
+    extends: gpt_4o
+    label: Gemini-3.1-Pro
+    endpoint:
+      url: https://generativelanguage.googleapis.com/v1beta/openai
+      model: gemini-3.1-pro-preview
+      key_variable: GEMINI_API_KEY
+  gemini_3_1_1shot: {extends: gemini_3_1, label: Gemini-3.1-Pro (1-shot), prompt: {examples: 1}}
+  gemini_3_1_5shot: {extends: gemini_3_1, label: Gemini-3.1-Pro (5-shot), prompt: {examples: 5}}

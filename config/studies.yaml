@@ -96,3 +96,57 @@ studies:
     ensembles: [hybrid]
     seeds: [1, 2, 3]
     scoring: ud
+
+  afrisud:
+    title: Stanza and five encoders on AfriSUD
+    treebanks: &afrisud
+      [afrisud_efi, afrisud_hau, afrisud_ibo, afrisud_kin, afrisud_nyn,
+       afrisud_pcm, afrisud_swa, afrisud_wol, afrisud_xho, afrisud_yor]
+    models:
+      [stanza, afrisud_mbert, afrisud_xlmr, afrisud_afriberta, afrisud_afroxlmr, afrisud_afroxlmr_76l]
+    seeds: [13, 14, 15, 16, 17]
+    scoring: strict
+    deviations:
+      - The paper does not give the seed of its split, so its test sentences are not these.
+      - The paper does not name its scoring rule. This one counts punctuation, and whole labels.
+      - >-
+        The encoders have the paper's rate, epochs and 32 sentences an update. Their tagger, their
+        layers above the encoder and the rest of their optimiser are ours. A sentence over 512
+        pieces is read in windows, and not cut.
+      - >-
+        Stanza has its own defaults, and reads no lemmas, XPOS or features. The paper does not say
+        which vector file it used for each language.
+
+  afrisud_llm:
+    extends: afrisud
+    title: Language models as parsers, on AfriSUD
+    models:
+      [stanza, gemma_12b_pooled,
+       gemma_12b, gemma_12b_1shot, gemma_12b_5shot,
+       gemma_27b, gemma_27b_1shot, gemma_27b_5shot,
+       gpt_4o, gpt_4o_1shot, gpt_4o_5shot,
+       gpt_5_2, gpt_5_2_1shot, gpt_5_2_5shot,
+       gemini_3_1, gemini_3_1_1shot, gemini_3_1_5shot]
+    deviations:
+      - The paper does not give the seed of its split, so its test sentences are not these.
+      - The paper does not name its scoring rule. This one counts punctuation, and whole labels.
+      - >-
+        The prompt is ours, and gives the words without the sentence's text. Examples come from dev,
+        which is the reserved 10%, and every model is tested on the same 20%.
+      - >-
+        Gemma is fine-tuned on that one prompt and its JSON, with LoRA at a rate of 1e-4. The paper
+        uses five instructions, CoNLL-U replies and 1e-5.
+
+  afrisud_transfer:
+    title: Cross-lingual transfer to AfriSUD
+    treebanks: [eng, fra, afr, ara, ron, afrisud_pcm, afrisud_wol, pcm_nsc, wol_wtb]
+    models: [afrisud_afroxlmr_76l]
+    targets: *afrisud
+    shots: [0, 1, 2]
+    seeds: [13, 14, 15, 16, 17]
+    scoring: strict
+    deviations:
+      - The paper does not name its English, French, Afrikaans, Arabic and Romanian treebanks.
+      - >-
+        The paper does not say what a shot is. Here it is one of the target's training sentences,
+        on which the model goes on training for ten epochs.

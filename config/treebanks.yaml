@@ -172,6 +172,122 @@ treebanks:
         licence: see https://zenodo.org/records/6989303
         megabytes: 2500
 
+  # The rest of AfriSUD. Efik and Runyankore have no published vectors, so theirs are trained here.
+  efi:
+    language: Efik
+    credit: AfriSUD (Buzaaba et al. 2026)
+    optional: true
+    source:
+      hub: Lugha-Models/AfriSUD
+      files: ["**/efi/*.parquet", "**/efi*.parquet"]
+      licence: CC BY-NC 4.0
+      megabytes: 10
+    vectors:
+      dimension: 300
+      texts:
+        - column: efi
+          source:  # the Efik part of OPUS MT560
+            hub: michsethowusu/english-efik_sentence-pairs_mt560
+            files: "**/*.parquet"
+            licence: CC BY 4.0
+            megabytes: 60
+        - source:
+            hub: howard-nlp/sib200-ibom
+            files: data/efi_Latn/*.tsv
+            licence: see its page
+            megabytes: 2
+
+  nyn:
+    language: Runyankore
+    credit: AfriSUD (Buzaaba et al. 2026)
+    source:
+      hub: Lugha-Models/AfriSUD
+      files: ["**/nyn/*.parquet", "**/nyn*.parquet"]
+      licence: CC BY-NC 4.0
+      megabytes: 10
+    vectors:
+      dimension: 300
+      texts:
+        - column: nyn_text
+          source:
+            hub: Sunbird/salt
+            folder: text-all
+            files: text-all/*.parquet
+            licence: CC BY-SA 4.0; may need a hub token
+            megabytes: 10
+
+  ibo:
+    language: Igbo
+    credit: AfriSUD (Buzaaba et al. 2026)
+    optional: true
+    source:
+      hub: Lugha-Models/AfriSUD
+      files: ["**/ibo/*.parquet", "**/ibo*.parquet"]
+      licence: CC BY-NC 4.0
+      megabytes: 10
+    vectors:
+      dimension: 300
+      source:
+        url: https://dl.fbaipublicfiles.com/fasttext/vectors-wiki/wiki.ig.vec
+        licence: CC BY-SA 3.0
+        megabytes: 10
+
+  # AfriSUD as its own paper splits it.
+  afrisud_efi: {extends: efi, split: &afrisud {train: 0.7, dev: 0.1, test: 0.2}}
+  afrisud_hau: {extends: hau, split: *afrisud}
+  afrisud_ibo: {extends: ibo, split: *afrisud}
+  afrisud_kin: {extends: kin, split: *afrisud}
+  afrisud_nyn: {extends: nyn, split: *afrisud}
+  afrisud_pcm: {extends: pcm, split: *afrisud}
+  afrisud_swa: {extends: swa, split: *afrisud}
+  afrisud_wol: {extends: wol, split: *afrisud}
+  afrisud_xho: {extends: xho, split: *afrisud}
+  afrisud_yor: {extends: yor, split: *afrisud}
+
+  afrisud_pooled:
+    language: AfriSUD's languages
+    source:
+      treebanks:
+        [afrisud_efi, afrisud_hau, afrisud_ibo, afrisud_kin, afrisud_nyn,
+         afrisud_pcm, afrisud_swa, afrisud_wol, afrisud_xho, afrisud_yor]
+    held_out: all
+
+  # That paper's further sources for transfer. It does not name its English and Arabic treebanks.
+  eng:
+    language: English
+    credit: SUD_English-EWT, release 2.17
+    source:
+      url: https://grew.fr/download/SUD_2.17/SUD_English-EWT.tgz
+      licence: CC BY-SA 4.0
+      megabytes: 4
+
+  ara:
+    language: Arabic
+    credit: SUD_Arabic-PADT, release 2.17
+    source:
+      url: https://grew.fr/download/SUD_2.17/SUD_Arabic-PADT.tgz
+      licence: CC BY-NC-SA 3.0
+      megabytes: 7
+
+  sud_naija_nsc:
+    language: Nigerian Pidgin
+    credit: SUD_Naija-NSC, release 2.17
+    source:
+      url: https://grew.fr/download/SUD_2.17/SUD_Naija-NSC.tgz
+      licence: CC BY-SA 4.0
+      megabytes: 10
+
+  sud_wolof_wtb:
+    language: Wolof
+    credit: SUD_Wolof-WTB, release 2.17
+    source:
+      url: https://grew.fr/download/SUD_2.17/SUD_Wolof-WTB.tgz
+      licence: CC BY-SA 4.0
+      megabytes: 1
+
+  pcm_nsc: {language: Nigerian Pidgin, source: {treebanks: [afrisud_pcm, sud_naija_nsc]}}
+  wol_wtb: {language: Wolof, source: {treebanks: [afrisud_wol, sud_wolof_wtb]}}
+
   # Complete, freely licensed treebanks, each at a fixed commit.
   naija_nsc:
     language: Nigerian Pidgin

@@ -5,6 +5,23 @@ treebanks:
     split: {train: 0.88, dev: 0.02, test: 0.1}
   wolof_wtb:
     split: {train: 0.8, dev: 0.05, test: 0.15}
+  naija_abuja:
+    extends: naija_nsc
+    source: {files: ABJ_*.conllu}
+    split: {train: 0.6, dev: 0.1, test: 0.3}
+    vectors:
+      texts:
+        - source:
+            url: https://github.com/surfacesyntacticud/SUD_Naija-NSC/archive/ea83aa17def7a74e1db9c7d701ea9ec8e8edd066.tar.gz
+            files: "[!A]*.conllu"
+  naija_sample:
+    extends: naija_nsc
+    split: {train: 0.9935, dev: 0.00325, test: 0.00325}
+    cap: 150
+  hausa_joint:
+    language: Hausa
+    source: {treebanks: [hausa_southern, hausa_western]}
+    held_out: all
 models:
   # No grid: the default rates are those that the quick study chose on Turkish dev sentences.
   biaffine_small:
@@ -18,6 +35,13 @@ models:
     decoder: {arc_size: 200}
     training: {epochs: 20}
     resources: {threads: 1, gpu: false}
+  with_vectors: {extends: biaffine_small, label: With vectors}
+  without_vectors: {extends: biaffine_small, label: Without, inputs: {words: {vectors: false}}}
+  tagless_with_vectors: {extends: with_vectors, label: With vectors (no tags), inputs: {tags: none}}
+  tagless_without_vectors: {extends: without_vectors, label: Without (no tags), inputs: {tags: none}}
+  smollm:
+    local: {precision: bf16}
+    prompt: {max_tokens: 1024}
 studies:
   open:
     treebanks:
@@ -35,3 +59,30 @@ studies:
   normalisation:
     sizes: [200]
     seeds: [1, 2]
+  stanza:
+    title: Stanza beside hybrid
+    treebanks: [hausa_western]
+    models: [hybrid, stanza_small]
+    seeds: [1, 2]
+  vectors:
+    title: With and without vectors trained on held-apart text
+    treebanks: [naija_abuja]
+    models: [without_vectors, with_vectors, tagless_without_vectors, tagless_with_vectors]
+    comparisons:
+      - {baseline: with_vectors, rivals: [without_vectors]}
+      - {baseline: tagless_with_vectors, rivals: [tagless_without_vectors]}
+    sizes: [300]
+    seeds: [1, 2, 3]
+  transfer:
+    title: Transfer between SUD treebanks
+    treebanks: [hausa_northern, hausa_southern, hausa_western, naija_nsc, hausa_joint]
+    models: [biaffine_small]
+    targets: [hausa_northern, hausa_southern, hausa_western, naija_nsc]
+    sizes: [400]
+    shots: [0, 10]
+    seeds: [1, 2]
+  prompting:
+    title: A small language model as a parser
+    treebanks: [naija_sample]
+    models: [biaffine_small_predicted_tags, smollm, smollm_1shot, smollm_5shot, smollm_tuned]
+    seeds: [13, 14]

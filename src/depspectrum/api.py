@@ -12,7 +12,6 @@ from depspectrum.errors import InputError
 
 if TYPE_CHECKING:
     from depspectrum.advice.course import Advised
-    from depspectrum.config.parsers import ParserSettings
     from depspectrum.config.studies import Covariate
     from depspectrum.parsers.parser import Parser
     from depspectrum.records import CheckResult
@@ -54,27 +53,31 @@ def train(
     With `start_from`, a model folder, `model` may be None. An interrupted call resumes when it is
     repeated.
     """
-    from depspectrum.config.base import require_known
+    from depspectrum.config.base import merge, nest, require_known
     from depspectrum.config.catalogue import load_configuration, read_files
+    from depspectrum.config.families import parser_settings
     from depspectrum.config.sources import Source
     from depspectrum.config.studies import MAX_SEED
     from depspectrum.config.treebanks import Vectors
     from depspectrum.data.training_data import TrainingData
     from depspectrum.data.vectors import trim_vectors
+    from depspectrum.parsers.stored import stored_settings
     from depspectrum.paths import RunFolder
 
     configuration = load_configuration(read_files([Path(configfile)] if configfile else []))
-    resolved = stored_settings(start_from) if start_from else None
+    resolved = stored_settings(Path(start_from)) if start_from else None
     if model is not None:
         require_known("model", [model], configuration.models, "train")
         resolved = configuration.models[model].settings
+        if configuration.models[model].start_from and not start_from:
+            raise InputError(f"{model} starts from a run. Give that run's model with --from.")
     if resolved is None:
         raise InputError("name a model, such as hybrid, or a model folder to start from")
     require_known("rule for partial trees", [partial], ("drop", "mask"), "train")
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed must be from 0 to {MAX_SEED}, but it is {seed}")
-    resolved = resolved.changed(settings or {})
-    data = TrainingData.from_user(Path(train), Path(dev), resolved.inputs, partial, trees)
+    resolved = parser_settings(merge(resolved.model_dump(), nest(settings or {})))
+    data = TrainingData.from_user(Path(train), Path(dev), resolved, partial, trees)
     if vectors is not None:
         if start_from or not resolved.inputs.takes_vectors:
             raise InputError(f"{start_from or model} takes no new static vectors. Leave them out.")
@@ -82,31 +85,24 @@ def train(
         data = replace(data, vectors=trim_vectors(file, [*data.train, *data.dev])[0])
 
     from depspectrum.parsers.parser import Parser
-    from depspectrum.training.run import trained
+    from depspectrum.run import trained
 
     folder, start = RunFolder(Path(out)), Path(start_from) if start_from else None
     device, interval = device or configuration.device, configuration.checkpoint_seconds
     with trained(resolved, data, seed, folder, device, interval, start) as run:
         run.save(folder.path)
-    return Parser(run.network)
-
-
-def stored_settings(folder: File) -> ParserSettings:
-    from depspectrum.config.parsers import parser_settings
-    from depspectrum.paths import ModelFolder
-    from depspectrum.records import ModelRecord
-
-    record = ModelFolder(Path(folder)).record
-    return parser_settings(ModelRecord.read(record).settings, str(record))
+    return Parser(run.outcome.engine)
 
 
 def load(folder: File, *, device: Device = "auto") -> Parser:
     """Open a model folder."""
+    from depspectrum.families import load_engine
+    from depspectrum.families.contract import Place
     from depspectrum.parsers.devices import choose_device
-    from depspectrum.parsers.folder import load_network
     from depspectrum.parsers.parser import Parser
+    from depspectrum.paths import user_replies
 
-    return Parser(load_network(Path(folder)).to(choose_device(device)))
+    return Parser(load_engine(Path(folder), Place(choose_device(device), user_replies())))
 
 
 def score(

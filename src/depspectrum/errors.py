@@ -1,6 +1,7 @@
 """The one exception that means "mend your input", and help in wording it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -14,3 +15,15 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
     nearest = get_close_matches(str(name).lower(), choices, n=1, cutoff=0.6)
     hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(choices)}."
     return f"unknown {kind} {name!r}. {hint}"
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Around the import of an optional dependency."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"this model needs the package {error.name}. In depspectrum's folder, run: "
+            f"pip install '.[{extra}]'"
+        ) from None

@@ -49,3 +49,10 @@ def files_under(folder: Path) -> list[Path]:
 
 def megabytes(folder: Path) -> float:
     return sum(path.stat().st_size for path in files_under(folder)) / 1e6
+
+
+def fingerprint(folder: Path) -> list[tuple[str, int, int]]:
+    """Sizes and times stand in for hashing gigabytes."""
+    return [
+        (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files_under(folder)
+    ]

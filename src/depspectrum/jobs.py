@@ -5,16 +5,18 @@ import shlex
 import shutil
 import sys
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from typing import Any, Protocol
 
 from depspectrum.config.base import require_known
 from depspectrum.config.catalogue import PACKAGE, PROJECT, Configuration
+from depspectrum.config.language_models import LanguageModelSettings
 from depspectrum.config.models import size_from
 from depspectrum.config.sources import Source
-from depspectrum.config.treebanks import Corpus, Vectors
+from depspectrum.config.treebanks import Corpus, Text, Vectors
 from depspectrum.errors import InputError
-from depspectrum.plan import Catalogue, EnsembleKey, Plan
+from depspectrum.plan import TUNING_SEED, Catalogue, EnsembleKey, Plan
 
 MEMORY_GROWTH, TIME_GROWTH = 1.5, 2  # for each further attempt
 
@@ -24,6 +26,7 @@ class Wildcards(Protocol):
     treebank: str
     model: str
     size: str
+    seed: str
     trial: str
     seeds: str
     key: str
@@ -37,17 +40,27 @@ class Jobs:
         self.downloads = self.catalogue.downloads()
         self.encoders = self.catalogue.encoders()
         self.chosen = Plan.for_study(configuration, configuration.chosen_study(on_cluster))
+        starts = (model.start_from for model in self.catalogue.models.values())
+        self.needed_later = {(start.treebank, start.model) for start in starts if start}
+        for study in (each for each in configuration.studies.values() if each.targets):
+            self.needed_later.update(product(study.treebanks, study.models))
 
     def plan(self, job: Wildcards) -> Plan:
         plan = Plan.for_study(self.configuration, job.study)
         return plan.only(job.treebank) if hasattr(job, "treebank") else plan
 
+    def score_files(self, job: Wildcards) -> list[Path]:
+        return self.plan(job).score_files()
+
     def finished_scores(self, job: Wildcards) -> dict[str, float]:
-        files = self.plan(job).score_files()
+        files = self.score_files(job)
         return {str(path): path.stat().st_mtime for path in files if path.exists()}
 
     def all_receipts(self) -> list[Path]:
         return [self.layout.download(key).receipt for key in self.chosen.downloads()]
+
+    def all_manifests(self, job: Wildcards) -> list[Path]:
+        return [self.layout.data(n).manifest for n in self.chosen.present(self.chosen.treebanks)]
 
     def download(self, job: Wildcards) -> str:
         source = self.downloads[job.key].source.without_description()
@@ -61,19 +74,29 @@ class Jobs:
         entry = self.catalogue.treebanks[job.treebank]
         return self._local_files(entry, self.layout.data(job.treebank).manifest)
 
+    def member_manifests(self, job: Wildcards) -> list[Path]:
+        return [self.layout.data(name).manifest for name in self.catalogue.members(job.treebank)]
+
+    def undecided(self, job: Wildcards) -> list[str]:
+        if hasattr(job, "treebank") and not hasattr(job, "study"):
+            return self.catalogue.undecided(self.catalogue.within(job.treebank)[1:])
+        plan = self.plan(job) if hasattr(job, "study") else self.chosen
+        return plan.undecided(plan.treebanks)
+
     def vector_receipts(self, job: Wildcards) -> list[Path]:
-        entry = self.catalogue.treebanks[job.treebank].vectors
-        return self._receipts(entry.source if entry else None)
+        return [path for source in self._vectors(job).sources for path in self._receipts(source)]
 
     def vector_files(self, job: Wildcards) -> list[Path]:
-        entry = self.catalogue.treebanks[job.treebank].vectors
-        made = self.layout.data(job.treebank).vectors
-        return self._local_files(entry, made) if entry else []
+        entry, data = self._vectors(job), self.layout.data(job.treebank)
+        return [data.fasttext] if entry.texts else self._local_files(entry, data.vectors)
+
+    def text_files(self, job: Wildcards) -> list[Path]:
+        made = self.layout.data(job.treebank).fasttext
+        return [path for text in self._vectors(job).texts for path in self._local_files(text, made)]
 
     def vector_memory_mb(self, job: Wildcards, attempt: int) -> int:
         """Text is streamed, but gensim holds a whole model in memory."""
-        entry = self.catalogue.treebanks[job.treebank].vectors
-        return attempt * (2000 if entry and entry.format == "text" else 12_000)
+        return attempt * (2000 if self._vectors(job).format == "text" else 12_000)
 
     def encoder_receipts(self, job: Wildcards) -> list[Path]:
         require_known("treebank", [job.treebank], self.catalogue.treebanks, "target")
@@ -104,6 +127,18 @@ class Jobs:
         path = self.catalogue.selection(job.treebank, job.model, size_from(job.size))
         return [path] if path else []
 
+    def origin(self, job: Wildcards) -> list[Path]:
+        run = self.catalogue.origin(job.model, int(getattr(job, "seed", TUNING_SEED)))
+        return [self.layout.run(*run).record] if run else []
+
+    def environment(self, job: Wildcards) -> str:
+        name = self.catalogue.models[job.model].settings.ENVIRONMENT
+        return str(PROJECT / "envs" / f"{name}.yaml")
+
+    def endpoints(self, job: Wildcards) -> int:
+        settings = self.catalogue.models[job.model].settings
+        return int(isinstance(settings, LanguageModelSettings) and settings.endpoint is not None)
+
     def trial_records(self, job: Wildcards) -> list[Path]:
         trials = self.catalogue.models[job.model].trials
         return [self.layout.trial(job.treebank, job.model, job.size, t).record for t in trials]
@@ -113,12 +148,14 @@ class Jobs:
 
     def examine(self, job: Wildcards) -> list[str]:
         """Cross-validation parses every sentence unseen, so it can also doubt its annotation."""
-        return ["--examine"] if self.catalogue.treebanks[job.treebank].split.folds else []
+        able = "weigh arcs" in self.catalogue.models[job.model].settings.abilities
+        return ["--examine"] if able and self.catalogue.treebanks[job.treebank].split.folds else []
 
     def keep_weights(self, job: Wildcards) -> str:
         """A run with no test set is made for its model alone."""
         tested = self.catalogue.treebanks[job.treebank].split.has("test")
-        return self.configuration.keep_weights if tested else "all"
+        wanted = not tested or (job.treebank, job.model) in self.needed_later
+        return "all" if wanted else self.configuration.keep_weights
 
     def threads(self, job: Wildcards) -> int:
         return self.catalogue.models[job.model].resources.threads
@@ -140,18 +177,23 @@ class Jobs:
         available = self.on_cluster or shutil.which("nvidia-smi") is not None
         return int(device == "cuda" or (device == "auto" and available))
 
+    def _vectors(self, job: Wildcards) -> Vectors:
+        if not (entry := self.catalogue.treebanks[job.treebank].vectors):
+            raise InputError(f"treebanks.{job.treebank} has no `vectors`")
+        return entry
+
     def _receipts(self, source: Source | None) -> list[Path]:
         return [self.layout.download(source.key).receipt] if source and source.is_remote else []
 
-    def _local_files(self, entry: Corpus | Vectors, made: Path) -> list[Path]:
+    def _local_files(self, entry: Corpus | Vectors | Text, made: Path) -> list[Path]:
         """A path's files are inputs, so that editing one reruns what depends on it."""
-        if entry.source.path is None:
+        if not (entry.source and entry.source.path):
             return []
         try:
             return list(entry.files().values())
         except InputError:
             # Stop if a rerun would delete what was made, or if there is nothing else to do.
-            if made.exists() or len(self.chosen.treebanks) == 1:
+            if made.exists() or len(self.chosen.study.treebanks) == 1:
                 raise
             return []  # the job fails with this message, and the other treebanks go on
 

@@ -1,5 +1,6 @@
 """Every path of the workflow, once. Pass "{name}" for a part to get a Snakemake pattern."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,15 @@ PUBLISHED_SCORES = PROJECT / "resources" / "paper" / "scores.csv"
 PUBLISHED_TREEBANKS = PROJECT / "resources" / "paper" / "treebanks.csv"
 PUBLISHED_SCALING = PROJECT / "resources" / "paper" / "scaling.csv"
 PARTS = ("train", "dev", "test")
+
+
+def user_cache() -> Path:
+    """For what is worth keeping between commands that share no folder."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "depspectrum"
+
+
+def user_replies() -> Path:
+    return Layout(user_cache(), user_cache()).replies
 
 
 @dataclass(frozen=True)
@@ -51,6 +61,18 @@ class DataFolder:
     @property
     def coverage(self) -> Path:
         return self.path / "vectors.json"
+
+    @property
+    def fasttext(self) -> Path:
+        return self.path / "fasttext.vec"
+
+    @property
+    def fasttext_record(self) -> Path:
+        return self.path / "fasttext.json"
+
+    @property
+    def fetched(self) -> Path:
+        return self.path / ".fetched"
 
     def pieces(self, encoder_key: str) -> Path:
         return self.path / "pieces" / f"{encoder_key}.json"
@@ -111,6 +133,19 @@ class ModelFolder:
     def transformer(self) -> Path:
         return self.path / "transformer"
 
+    def stanza(self, part: str) -> Path:
+        return self.path / "stanza" / f"{part}.pt"
+
+    @property
+    def examples(self) -> Path:
+        return self.path / "examples.conllu"
+
+    @property
+    def parts(self) -> list[Path]:
+        """All that a model of any family keeps beside its record."""
+        own = [self.vocabulary, self.weights, self.transformer]
+        return [*own, self.stanza("").parent, self.examples]
+
 
 @dataclass(frozen=True)
 class ReportFolder:
@@ -137,6 +172,10 @@ class ReportFolder:
         return self.path / "counts.csv"
 
     @property
+    def transfers(self) -> Path:
+        return self.path / "transfers.csv"
+
+    @property
     def index(self) -> Path:
         return self.path / "index.json"
 
@@ -148,7 +187,7 @@ class ReportFolder:
 
     def exhibits(self) -> list[Path]:
         """The tables and figures that are there now."""
-        patterns = (self.table("*", "*"), self.figure("*", "*"))
+        patterns = (self.table("*", "*"), self.figure("*", "*"), self.transfers)
         return [path for pattern in patterns for path in pattern.parent.glob(pattern.name)]
 
     def language_page(self, treebank: str) -> Path:
@@ -229,6 +268,10 @@ class Layout:
     def ensemble(self, treebank: str, model: str, size: int | str, seeds: str) -> RunFolder:
         """`seeds` are joined by hyphens."""
         return RunFolder(self.run(treebank, model, size, 0).path.with_name(f"seeds{seeds}"))
+
+    @property
+    def replies(self) -> Path:
+        return self.results / "replies"
 
     def report(self, study: str) -> ReportFolder:
         return ReportFolder(self.results / "studies" / study)

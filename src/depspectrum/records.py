@@ -102,6 +102,14 @@ class Coverage(Record):
     token_coverage: float
 
 
+class TextCount(Record):
+    """The raw text that vectors were trained on."""
+
+    lines: int
+    words: int
+    lines_left_out: int  # for overlapping a dev or test sentence
+
+
 class PieceCount(Record):
     """How finely an encoder cuts a treebank's train part."""
 
@@ -111,7 +119,7 @@ class PieceCount(Record):
 
 class Epoch(Part):
     epoch: int
-    loss: float
+    loss: float | None  # None where an outside parser does not tell it
     dev_uas: float | None  # None without dev sentences
     dev_las: float | None
     seconds: float
@@ -129,9 +137,10 @@ class RunRecord(Record):
     train: DataFile
     dev: DataFile
     history: list[Epoch]
-    started_from: str | None = None  # the SHA-256 of another model's weights
+    started_from: str | None = None  # a SHA-256 that identifies another model's weights
     resumed_after: list[int]  # epochs
     seconds: float
+    parse_seconds: float = 0  # for the test set
     peak_memory_mb: float | None
     hardware: str
     threads: int
@@ -208,6 +217,14 @@ class Counts(Part):
 
 class ScoreRecord(Record):
     counts: dict[str, Counts]  # by scoring rule
+    faults: dict[str, int] = {}  # sentences, by what was wrong with their reply
+
+
+class Reply(Record):
+    """What a language model answered to one prompt."""
+
+    text: str
+    cut_off: bool = False
 
 
 class ReportIndex(Record):

@@ -2,6 +2,7 @@
 
 import logging
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,7 +12,7 @@ from typing import Self, get_args
 
 from depspectrum.config.studies import Rule
 from depspectrum.data.checks import unreviewed_notice
-from depspectrum.data.sentences import Sentence, composed, read_sentences
+from depspectrum.data.sentences import FAULT, Sentence, composed, read_sentences
 from depspectrum.data.treebank import PARSER, read_treebank
 from depspectrum.errors import InputError, unknown
 from depspectrum.records import Counts, ScoreRecord
@@ -39,21 +40,28 @@ class Score:
         return cls(uas, las, words, upos)
 
 
+def scored_words(gold: Sentence, rule: Rule) -> list[int]:
+    """Counted from 0. Words whose gold head or label is blank are not scored."""
+    return [
+        word
+        for word, form in enumerate(gold.forms)
+        if None not in (gold.heads[word], gold.labels[word])
+        and not (rule == "supar" and _is_punctuation(form))
+    ]
+
+
 def count(gold: Iterable[Sentence], predicted: Iterable[Sentence], rule: Rule) -> Counts:
-    """Words whose gold head or label is blank are not scored."""
     words, heads, labelled, tags, tagged = [], [], [], [], []
-    for expected, found in _aligned(gold, predicted):
-        scored = [
-            word
-            for word, form in enumerate(expected.forms)
-            if None not in (expected.heads[word], expected.labels[word])
-            and not (rule == "supar" and _is_punctuation(form))
-        ]
+    for expected, found in aligned(gold, predicted):
+        scored = scored_words(expected, rule)
         attached = [word for word in scored if expected.heads[word] == found.heads[word]]
         words.append(len(scored))
         heads.append(len(attached))
         labelled.append(
-            sum(_label(expected.labels[w], rule) == _label(found.labels[w], rule) for w in attached)
+            sum(
+                label_under(expected.labels[w], rule) == label_under(found.labels[w], rule)
+                for w in attached
+            )
         )
         right = [a == b for a, b in zip(expected.tags, found.tags, strict=True) if a]
         tags.append(len(right))
@@ -64,16 +72,32 @@ def count(gold: Iterable[Sentence], predicted: Iterable[Sentence], rule: Rule) -
 def score_files(gold: Path, predicted: Path, rule: Rule, trees: Sequence[str] = ()) -> Score:
     if rule not in RULES:
         raise InputError(unknown("scoring rule", rule, RULES))
-    found = read_treebank([predicted], [PARSER])
-    score = Score.of(count(_reviewed(gold, trees), found, rule))
+    score = Score.of(count(*read_pair(gold, predicted, trees), rule))
     if not score.words:
         raise InputError(f"{gold} has no annotated word to score. The gold file comes first.")
     return score
 
 
+def read_pair(
+    gold: Path, predicted: Path, trees: Sequence[str]
+) -> tuple[Iterator[Sentence], Iterator[Sentence]]:
+    return _reviewed(gold, trees), read_treebank([predicted], [PARSER])
+
+
 def score_under_every_rule(gold: Path, predicted: Path) -> ScoreRecord:
     expected, found = list(read_sentences(gold)), list(read_sentences(predicted))
-    return ScoreRecord(counts={rule: count(expected, found, rule) for rule in RULES})
+    counts: dict[str, Counts] = {rule: count(expected, found, rule) for rule in RULES}
+    return ScoreRecord(counts=counts, faults=faults_in(found))
+
+
+def faults_in(parsed: Iterable[Sentence]) -> Counter[str]:
+    return Counter(filter(None, (sentence.comment(FAULT) for sentence in parsed)))
+
+
+def warn_of_faults(parsed: Sequence[Sentence]) -> None:
+    if faults := faults_in(parsed):
+        kinds = ", ".join(f"{kind}: {number}" for kind, number in faults.most_common())
+        log.warning("%d of %d replies are malformed (%s)", faults.total(), len(parsed), kinds)
 
 
 def _reviewed(gold: Path, trees: Sequence[str]) -> Iterator[Sentence]:
@@ -91,11 +115,11 @@ def _is_punctuation(form: str) -> bool:
     return all(unicodedata.category(character).startswith("P") for character in form)
 
 
-def _label(label: str | None, rule: Rule) -> str | None:
+def label_under(label: str | None, rule: Rule) -> str | None:
     return label.partition(":")[0] if label and rule == "ud" else label
 
 
-def _aligned(
+def aligned(
     gold: Iterable[Sentence], predicted: Iterable[Sentence]
 ) -> Iterator[tuple[Sentence, Sentence]]:
     for number, (expected, found) in enumerate(zip_longest(gold, predicted), start=1):

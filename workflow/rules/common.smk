@@ -21,6 +21,7 @@ jobs = Jobs(configuration, on_cluster)
 catalogue, layout = jobs.catalogue, jobs.layout
 
 data = layout.data("{treebank}")
+target_data = layout.data("{target}")
 trial = layout.trial("{treebank}", "{model}", "{size}", "{trial}")
 seeded = layout.run("{treebank}", "{model}", "{size}", "{seed}")
 ensemble = layout.ensemble("{treebank}", "{model}", "{size}", "{seeds}")
@@ -32,6 +33,7 @@ shell.prefix(shell_prefix(DeploymentMethod.CONDA in workflow.deployment_settings
 
 wildcard_constraints:
     treebank=NAME_PATTERN,
+    target=NAME_PATTERN,
     model=NAME_PATTERN,
     study=rf"(?!{PUBLISHED}/){NAME_PATTERN}",
     size=r"full|[1-9][0-9]*",
@@ -48,6 +50,17 @@ def option(flag, paths):
 def unchanging(receipts):
     """A download is held to its checksum, so fetching it again is no reason to rerun."""
     return lambda wildcards: [ancient(path) for path in plainly(receipts)(wildcards)]
+
+
+def once_decided(files):
+    """Which optional treebanks there are is known only when their source has been fetched."""
+
+    def decided(wildcards):
+        for name in plainly(jobs.undecided)(wildcards):
+            checkpoints.look_for_treebank.get(treebank=name)
+        return plainly(files)(wildcards)
+
+    return decided
 
 
 onsuccess:

@@ -16,11 +16,24 @@ rule download:
         " --out {output.receipt:q} 2> {log:q}"
 
 
+checkpoint look_for_treebank:
+    input:
+        download=unchanging(jobs.corpus_receipts),
+    output:
+        touch(data.fetched),
+    log:
+        layout.log("look", "{treebank}"),
+    localrule: True
+    resources:
+        mem_mb=100,
+
+
 rule split:
     """Goes first, so that bad data shows before anything trains."""
     input:
         download=unchanging(jobs.corpus_receipts),
         files=plainly(jobs.corpus_files),
+        members=once_decided(jobs.member_manifests),
     output:
         train=data.part("train"),
         dev=data.part("dev"),
@@ -37,7 +50,8 @@ rule split:
     params:
         corpus=lambda wildcards: catalogue.corpus(wildcards.treebank).as_argument(),
     shell:
-        "depspectrum step split --corpus {params.corpus:q} --out {output.manifest:q} 2> {log:q}"
+        "depspectrum step split {input.members:q} --corpus {params.corpus:q}"
+        " --out {output.manifest:q} 2> {log:q}"
 
 
 rule subset:

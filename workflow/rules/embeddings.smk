@@ -1,3 +1,25 @@
+rule fasttext:
+    input:
+        download=unchanging(jobs.vector_receipts),
+        files=plainly(jobs.text_files),
+        held_out=[data.part("dev"), data.part("test")],
+    output:
+        vectors=data.fasttext,
+        record=data.fasttext_record,
+    log:
+        layout.log("fasttext", "{treebank}"),
+    conda:
+        "../../envs/core.yaml"
+    resources:
+        mem_mb=lambda wildcards, attempt: 3000 * attempt,
+        runtime=lambda wildcards, attempt: 120 * attempt,
+    params:
+        settings=lambda wildcards: catalogue.texts(wildcards.treebank).as_argument(),
+    shell:
+        "depspectrum step fasttext {input.held_out:q} --settings {params.settings:q}"
+        " --out {output.vectors:q} --record {output.record:q} 2> {log:q}"
+
+
 rule vectors:
     input:
         download=unchanging(jobs.vector_receipts),

@@ -1,12 +1,12 @@
 rule score:
     """Goes before more training, so that a report on the runs so far misses none."""
     input:
-        gold=data.part("test"),
-        predicted=seeded.predictions("{treebank}"),
+        gold=target_data.part("test"),
+        predicted=seeded.predictions("{target}"),
     output:
-        scores=seeded.scores("{treebank}"),
+        scores=seeded.scores("{target}"),
     log:
-        layout.log("score", "{treebank}", "{model}", "{size}", "seed{seed}"),
+        layout.log("score", "{treebank}", "{model}", "{size}", "seed{seed}", "{target}"),
     priority: 5
     localrule: True
     conda:

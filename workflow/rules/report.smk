@@ -1,6 +1,6 @@
 rule study_report:
     input:
-        scores=plainly(lambda wildcards: jobs.plan(wildcards).score_files()),
+        scores=once_decided(jobs.score_files),
         pieces=plainly(jobs.piece_counts),
     output:
         page=report(study.page, category="Studies"),
@@ -34,7 +34,7 @@ use rule study_report as partial_report with:
 
 rule language_report:
     input:
-        scores=plainly(lambda wildcards: jobs.plan(wildcards).score_files()),
+        scores=once_decided(jobs.score_files),
         pieces=plainly(jobs.piece_counts),
     output:
         page=study.language_page("{treebank}"),

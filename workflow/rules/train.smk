@@ -10,6 +10,7 @@ rule train:
         dev=data.part("dev"),
         test=data.part("test"),
         vectors=jobs.trimmed_vectors,
+        origin=jobs.origin,
         selection=jobs.selection,
     output:
         record=seeded.record,
@@ -18,12 +19,13 @@ rule train:
     log:
         seeded.log,
     conda:
-        "../../envs/train.yaml"
+        jobs.environment
     threads: jobs.threads
     resources:
         mem_mb=jobs.memory_mb,
         runtime=jobs.minutes,
         gpu=jobs.gpus,
+        endpoints=jobs.endpoints,
         # Unlike params, resources can change without a rerun.
         device=jobs.device,
         keep_weights=jobs.keep_weights,
@@ -31,11 +33,44 @@ rule train:
     params:
         settings=lambda w: catalogue.run_settings(w.treebank, w.model).as_argument(),
         vectors=lambda wildcards, input: option("--vectors", input.vectors),
+        origin=lambda wildcards, input: option("--start-from", input.origin),
         selection=lambda wildcards, input: option("--selection", input.selection),
         examine=jobs.examine,
+        replies=lambda wildcards: str(layout.replies),
     shell:
         "depspectrum step train --settings {params.settings:q} {params.selection:q} --seed {wildcards.seed}"
         " --train {input.train:q} --dev {input.dev:q} {params.vectors:q} --out {output.record:q}"
         " --test {input.test:q} --predictions {output.predictions:q} {params.examine}"
+        " {params.origin:q} --replies {params.replies:q}"
         " --keep-weights {resources.keep_weights} --device {resources.device}"
         " --checkpoint-seconds {resources.checkpoint_seconds} 2> {log:q}"
+
+
+rule predict:
+    """A run's model on another treebank's test set."""
+    input:
+        encoder=unchanging(jobs.encoder_receipts),
+        record=seeded.record,
+        test=target_data.part("test"),
+    output:
+        predictions=seeded.predictions("{target}"),
+    log:
+        layout.log("predict", "{treebank}", "{model}", "{size}", "seed{seed}", "{target}"),
+    conda:
+        jobs.environment
+    threads: jobs.threads
+    resources:
+        mem_mb=jobs.memory_mb,
+        runtime=lambda wildcards, attempt: max(10, jobs.minutes(wildcards, attempt) // 3),
+        gpu=jobs.gpus,
+        endpoints=jobs.endpoints,
+        device=jobs.device,
+    params:
+        replies=lambda wildcards: str(layout.replies),
+    shell:
+        "depspectrum step predict --run {input.record:q} --test {input.test:q}"
+        " --out {output.predictions:q} --replies {params.replies:q} --device {resources.device}"
+        " 2> {log:q}"
+
+
+ruleorder: train > predict

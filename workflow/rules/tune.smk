@@ -4,13 +4,14 @@ rule tune:
         train=jobs.training_set,
         dev=data.part("dev"),
         vectors=jobs.trimmed_vectors,
+        origin=jobs.origin,
     output:
         record=trial.record,
         history=trial.history,
     log:
         trial.log,
     conda:
-        "../../envs/train.yaml"
+        jobs.environment
     threads: jobs.threads
     resources:
         mem_mb=jobs.memory_mb,
@@ -22,11 +23,12 @@ rule tune:
         seed=TUNING_SEED,
         settings=lambda w: catalogue.trial_settings(w.treebank, w.model, w.trial).as_argument(),
         vectors=lambda wildcards, input: option("--vectors", input.vectors),
+        origin=lambda wildcards, input: option("--start-from", input.origin),
     shell:
         "depspectrum step train --settings {params.settings:q} --seed {params.seed}"
         " --train {input.train:q} --dev {input.dev:q} {params.vectors:q} --out {output.record:q}"
         " --device {resources.device} --checkpoint-seconds {resources.checkpoint_seconds}"
-        " 2> {log:q}"
+        " {params.origin:q} 2> {log:q}"
 
 
 rule select:

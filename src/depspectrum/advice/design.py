@@ -1,6 +1,5 @@
 """Cross-validation as a configuration of the ordinary workflow: a treebank a fold."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from depspectrum.config.models import Size
 from depspectrum.data.sentences import Sentence
 from depspectrum.errors import InputError
 from depspectrum.files import write_text
-from depspectrum.paths import AdviceFolder
+from depspectrum.paths import AdviceFolder, user_cache
 from depspectrum.plan import Catalogue, RunKey
 
 CANDIDATES = ("laptop_lstm", "laptop_hybrid")
@@ -41,6 +40,7 @@ class Design:
         known = load_configuration(changes).models
         require_known("model", models, known, "--model")
         for name in models:
+            known[name].settings.require("weigh arcs", f"--model {name}")
             if known[name].settings.inputs.tags == "gold" or known[name].settings.inputs.lemmas:
                 raise InputError(f"{name} needs gold tags or lemmas, and advice is for plain text")
         mostly_tagged = 2 * sum(any(s.tags) for s in sentences) > len(sentences)
@@ -64,7 +64,7 @@ class Design:
             "models": {name: {"grid": {}, **tagless} for name in models},
             "studies": {"advice": {"treebanks": list(FOLDS), "models": models, "seeds": [SEED]}},
         }
-        values = merge(merge({"downloads": str(_cache())}, _anchored(changes)), own)
+        values = merge(merge({"downloads": str(user_cache())}, _anchored(changes)), own)
         return cls(sentences, models, values, Catalogue.of(load_configuration(values)), out)
 
     @property
@@ -108,8 +108,3 @@ def _anchored(values: Tree) -> Tree:
         elif key in ("path", "downloads") and isinstance(value, str):
             anchored[key] = str(Path(value).expanduser().absolute())
     return anchored
-
-
-def _cache() -> Path:
-    """Shared by every folder of advice, so that an encoder is downloaded once."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "depspectrum"

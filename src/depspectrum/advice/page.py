@@ -145,7 +145,7 @@ def _relations(advice: Advice) -> Table:
     common = [each for each in advice.relations if each.words >= LEARNABLE_FROM]
     rows = [
         [
-            *(each.label, number(each.words)),
+            *(each.name, number(each.words)),
             *(f"{n / each.words:.0%}" for n in (each.right, each.wrong_head, each.wrong_label)),
             _commonest(each.taken_for),
         ]
@@ -167,7 +167,7 @@ def _relations(advice: Advice) -> Table:
     return Table("relations", "Least often right", caption, headings, rows)
 
 
-def _commonest(labels: Counter[str | None]) -> str:
+def _commonest(labels: Counter[str]) -> str:
     return ", ".join(f"{label} ({count})" for label, count in labels.most_common(3)) or ABSENT
 
 

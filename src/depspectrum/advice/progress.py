@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from depspectrum.advice.design import EVERYTHING, Design
+from depspectrum.config.networks import NetworkSettings
 from depspectrum.errors import InputError
 from depspectrum.launcher import snakemake_command
 from depspectrum.plan import RunKey
@@ -87,5 +88,6 @@ class Progress:
         sentences = len(design.sentences) if run.treebank == EVERYTHING else design.fold_size
         sentences = sentences if run.size == "full" else run.size
         settings = design.catalogue.models[run.model].settings
+        assert isinstance(settings, NetworkSettings)  # only these can weigh arcs
         layers = 1 + settings.encoder.layers + bool(settings.inputs.transformer)
         return (100 + sentences) * settings.training.epochs * layers

@@ -11,7 +11,7 @@ import pandas as pd
 
 from depspectrum.advice.design import SOURCE, Design
 from depspectrum.analysis.outlook import Outlook, outlook
-from depspectrum.analysis.relations import Relation, relations
+from depspectrum.analysis.relations import Group, relations, tally
 from depspectrum.analysis.uncertainty import ALPHA, Bootstrap, Estimate
 from depspectrum.confidence import ANNOTATION_CHANCE, fit_calibration, outcomes
 from depspectrum.config.models import Size
@@ -56,7 +56,7 @@ class Advice:
     best: str
     measured: dict[int, float]  # LAS by training size
     outlook: list[Outlook]
-    relations: list[Relation]
+    relations: list[Group]  # from the least often right
     suspects: list[Suspect]
     calibration: Calibration
 
@@ -73,7 +73,9 @@ class Advice:
             best=best,
             measured={size: Score.of(counts).las for size, counts in curve.items()},
             outlook=outlook(curve, [len(design.sentences) + more for more in MORE_SENTENCES]),
-            relations=relations(full.gold, full.parsed),
+            relations=sorted(
+                relations(tally(full.gold, full.parsed, "strict")), key=lambda each: each.shares[0]
+            ),
             suspects=suspects(full),
             calibration=fit_calibration(*outcomes(full.gold, full.parsed)),
         )

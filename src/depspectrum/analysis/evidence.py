@@ -12,10 +12,12 @@ import pandas as pd
 
 from depspectrum.config.studies import COVARIATES
 from depspectrum.errors import InputError, unknown
+from depspectrum.prompting.replies import FAULTS
 from depspectrum.records import Counts
 
 METRICS = ("las", "uas", "upos")
 CELL = ["treebank", "train_sentences"]  # one test set and one amount of training data
+FAULT_COLUMNS = {kind: kind.lower().replace(" ", "_") for kind in FAULTS}
 _BLANKS = {"", "-", "na", "n/a", "nan", "#n/a", "null", "none"}
 
 
@@ -182,7 +184,8 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(COVARIATES.keys() - {"mattr"}, _up_to(100)),
     **dict.fromkeys((*METRICS, *(f"{metric}_sd" for metric in METRICS)), _up_to(100)),
     **dict.fromkeys(("train_sentences", "dev_sentences", "test_sentences", "train_words"), _count),
-    "parameters": _count,
+    **dict.fromkeys(("parameters", "replies", *FAULT_COLUMNS.values()), _count),
+    "seconds": _count,
     **dict.fromkeys(("lstm_rank", "arc_rank"), _up_to(999)),
 }
 

@@ -1,18 +1,34 @@
-"""Where a parser goes wrong, relation by relation."""
+"""Where a parser goes wrong: relation by relation, and by the length of the arc."""
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from depspectrum.config.studies import Rule
 from depspectrum.data.sentences import Sentence
+from depspectrum.scoring import aligned, label_under, scored_words
+
+LENGTHS = {0: "root", 1: "1", 2: "2", 3: "3", 6: "4–6", 10: "7–10", 10**6: "11+"}  # by the longest
+NO_LABEL = "_"
+
+
+class Arc(NamedTuple):
+    label: str
+    length: str
+    labelled: str | None  # by the parser, or None if it chose another head
+
+
+Tally = Counter[Arc]
 
 
 @dataclass
-class Relation:
-    label: str
+class Group:
+    name: str
     words: int = 0
     wrong_head: int = 0
-    taken_for: Counter[str | None] = field(default_factory=Counter)  # where the head was right
+    taken_for: Counter[str] = field(default_factory=Counter)  # where the head was right
 
     @property
     def wrong_label(self) -> int:
@@ -22,18 +38,45 @@ class Relation:
     def right(self) -> int:
         return self.words - self.wrong_head - self.wrong_label
 
+    @property
+    def shares(self) -> list[float]:
+        """Percentages: right, wrong in label only, and wrong in head."""
+        return [100 * n / self.words for n in (self.right, self.wrong_label, self.wrong_head)]
 
-def relations(gold: Iterable[Sentence], parsed: Iterable[Sentence]) -> list[Relation]:
-    """By gold label, from the least often right."""
-    found: dict[str, Relation] = {}
-    for expected, got in zip(gold, parsed, strict=True):
-        for word, (head, label) in enumerate(zip(expected.heads, expected.labels, strict=True)):
-            if head is None or label is None:
-                continue
-            relation = found.setdefault(label, Relation(label))
-            relation.words += 1
-            if got.heads[word] != head:
-                relation.wrong_head += 1
-            elif got.labels[word] != label:
-                relation.taken_for[got.labels[word]] += 1
-    return sorted(found.values(), key=lambda each: (each.right / each.words, -each.words))
+
+def tally(gold: Iterable[Sentence], parsed: Iterable[Sentence], rule: Rule) -> Tally:
+    arcs: Tally = Counter()
+    limits = list(LENGTHS)
+    for expected, found in aligned(gold, parsed):
+        for word in scored_words(expected, rule):
+            head = expected.heads[word]
+            length = LENGTHS[limits[bisect_left(limits, abs(head - word - 1) if head else 0)]]
+            label, given = (
+                label_under(s.labels[word], rule) or NO_LABEL for s in (expected, found)
+            )
+            arcs[Arc(label, length, given if found.heads[word] == head else None)] += 1
+    return arcs
+
+
+def relations(arcs: Tally) -> list[Group]:
+    """By gold label, from the commonest."""
+    groups = _grouped(arcs, lambda arc: arc.label)
+    return sorted(groups.values(), key=lambda group: (-group.words, group.name))
+
+
+def lengths(arcs: Tally) -> list[Group]:
+    """By the distance to the gold head."""
+    groups = _grouped(arcs, lambda arc: arc.length)
+    return [groups[name] for name in LENGTHS.values() if name in groups]
+
+
+def _grouped(arcs: Tally, name_of: Callable[[Arc], str]) -> dict[str, Group]:
+    groups: dict[str, Group] = {}
+    for arc, words in arcs.items():
+        group = groups.setdefault(name_of(arc), Group(name_of(arc)))
+        group.words += words
+        if arc.labelled is None:
+            group.wrong_head += words
+        elif arc.labelled != arc.label:
+            group.taken_for[arc.labelled] += words
+    return groups

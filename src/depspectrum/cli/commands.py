@@ -14,7 +14,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 import depspectrum
-from depspectrum.api import Device, stored_settings
+from depspectrum.api import Device
 from depspectrum.errors import InputError
 
 app = typer.Typer(
@@ -179,11 +179,12 @@ def parse(
 ) -> None:
     """Give every sentence of a file a tree."""
     from depspectrum.data.documents import Order
+    from depspectrum.parsers.stored import stored_settings
 
     with tempfile.TemporaryDirectory() as folder:
         parsed, options = out or Path(folder) / "parsed.conllu", (keep, confidence, rank, upload)
         # Loading a model takes seconds, and a refusal should not wait for it.
-        order = Order.checked(file, parsed, stored_settings(model).inputs, *options, trees or ())
+        order = Order.checked(file, parsed, stored_settings(model), *options, trees or ())
         depspectrum.load(model, device=device)._fill(order)
         if not out:
             with parsed.open("rb") as text:
@@ -201,6 +202,9 @@ def score(
         ),
     ] = "supar",
     tags: Annotated[bool, Option("--tags", help="Score UPOS too.")] = False,
+    errors: Annotated[
+        bool, Option("--errors", help="Add errors by relation and arc length.")
+    ] = False,
     trees: Trees = None,
     as_json: AsJson = False,
 ) -> None:
@@ -212,6 +216,14 @@ def score(
         if result.upos is None:
             raise InputError(f"{gold} has no UPOS tag to score. Leave out --tags.")
         shown = f"UPOS {result.upos:.2f}  {shown}"
+    if errors:
+        from depspectrum.analysis.relations import lengths, relations, tally
+        from depspectrum.reporting.errors import as_rows, as_text
+        from depspectrum.scoring import read_pair
+
+        arcs = tally(*read_pair(gold, predicted, trees or ()), scoring)
+        values |= {"relations": as_rows(relations(arcs)), "arc_lengths": as_rows(lengths(arcs))}
+        shown += f"\n\n{as_text(arcs)}"
     print(json.dumps(values) if as_json else shown)
 
 

@@ -25,12 +25,20 @@ def download(source: Json, out: File, content: Literal["data", "encoder"] = "dat
 
 
 @steps.command()
-def split(corpus: Json, out: File) -> None:
+def split(
+    corpus: Json, out: File, members: Annotated[list[Path] | None, typer.Argument()] = None
+) -> None:
+    """A joint treebank is made from its members' splits, given by their manifests."""
     from depspectrum.config.treebanks import Corpus
+    from depspectrum.data.joint import join_treebanks
     from depspectrum.data.splits import prepare_treebank
     from depspectrum.paths import DataFolder
 
-    prepare_treebank(Corpus.model_validate_json(corpus), DataFolder(out.parent))
+    settings, folder = Corpus.model_validate_json(corpus), DataFolder(out.parent)
+    if settings.source.treebanks is None:
+        prepare_treebank(settings, folder)
+    else:
+        join_treebanks(settings, [DataFolder(path.parent) for path in members or ()], folder)
 
 
 @steps.command()
@@ -38,6 +46,16 @@ def subset(train: File, size: Number, out: File) -> None:
     from depspectrum.data.splits import write_subset
 
     write_subset(train, size, out)
+
+
+@steps.command()
+def fasttext(held_out: list[Path], settings: Json, out: File, record: File) -> None:
+    from depspectrum.config.treebanks import Vectors
+    from depspectrum.data.fasttext import train_vectors
+    from depspectrum.data.sentences import read_sentences
+
+    sentences = (sentence for part in held_out for sentence in read_sentences(part))
+    train_vectors(Vectors.model_validate_json(settings), sentences, out).write(record)
 
 
 @steps.command()
@@ -72,29 +90,45 @@ def train(
     test: Path | None = None,
     predictions: Path | None = None,
     examine: bool = False,
+    start_from: Path | None = None,
+    replies: Path | None = None,
     keep_weights: Literal["none", "small", "all"] = "none",
     device: Device = "auto",
     checkpoint_seconds: float = 120,
 ) -> None:
     """Without --test, a trial: only its record is kept."""
-    from depspectrum.config.parsers import parser_settings
+    from depspectrum.config.families import parser_settings
     from depspectrum.data.training_data import TrainingData
     from depspectrum.data.vectors import WordVectors
     from depspectrum.paths import RunFolder
     from depspectrum.records import Selection
-    from depspectrum.training.run import trained
+    from depspectrum.run import kept_model, trained
 
     resolved = parser_settings(json.loads(settings))
     if selection:
         resolved = resolved.changed(Selection.read(selection).best_values)
     data = TrainingData.from_split(
-        train, dev, resolved.inputs, WordVectors.load(vectors) if vectors else None
+        train, dev, resolved, WordVectors.load(vectors) if vectors else None
     )
     folder = RunFolder(out.parent)
-    with trained(resolved, data, seed, folder, device, checkpoint_seconds) as run:
+    start = kept_model(RunFolder(start_from.parent)) if start_from else None
+    with trained(resolved, data, seed, folder, device, checkpoint_seconds, start, replies) as run:
         if test and predictions:
             run.predict(test, predictions, examine)
             run.keep_or_discard(folder.model, keep_weights)
+
+
+@steps.command()
+def predict(run: File, test: File, out: File, replies: File, device: Device = "auto") -> None:
+    from depspectrum import run as runs
+    from depspectrum.families import load_engine
+    from depspectrum.families.contract import Place
+    from depspectrum.parsers.devices import claim_device
+    from depspectrum.paths import RunFolder
+
+    model = runs.kept_model(RunFolder(run.parent))
+    with claim_device(device) as claimed:
+        runs.predict(load_engine(model, Place(claimed, replies)), test, out)
 
 
 @steps.command()

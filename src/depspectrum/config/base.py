@@ -17,7 +17,8 @@ from depspectrum.errors import InputError, unknown
 
 NAME_PATTERN = r"\w[\w.\-]*"  # names become folders and Snakemake wildcards
 FOLDER_PATTERN = r"[^/]+"
-LOCATIONS = ("url", "hub", "package", "path")
+LOCATIONS = ("url", "hub", "package", "path", "treebanks")
+_ABOUT_A_SOURCE = ("source", "texts", "format", "trusted")
 
 Name = Annotated[str, StringConstraints(pattern=f"^{NAME_PATTERN}$")]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
@@ -84,9 +85,11 @@ def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Tree:
     """Nested mappings merge key by key, except where an inherited value would do harm."""
     merged = dict(base)
     source = changes.get("source")
-    if isinstance(source, Mapping) and source.keys() & set(LOCATIONS):
+    if (isinstance(source, Mapping) and source.keys() & set(LOCATIONS)) or changes.get("texts"):
         # What was known of the old file, above all that it was trusted, is not known of the new.
-        merged = {k: v for k, v in merged.items() if k not in ("source", "format", "trusted")}
+        merged = {k: v for k, v in merged.items() if k not in _ABOUT_A_SOURCE}
+    if changes.get("url") not in (None, base.get("url")):
+        merged.pop("key_variable", None)  # one provider's key must not go to another
     if "grid" in changes:
         merged.pop("grid", None)
     elif isinstance(grid := base.get("grid"), Mapping):

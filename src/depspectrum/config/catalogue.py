@@ -1,6 +1,7 @@
 """The whole configuration: the files in config/, the user's changes, and cross-references."""
 
 from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from pathlib import Path
 from typing import Any, Literal
@@ -106,16 +107,45 @@ def _resolve_extends(entries: Any, catalogue: str) -> dict[str, Tree]:
 def _check_references(configuration: Configuration) -> None:
     treebanks, models = configuration.treebanks, configuration.models
     require_known("study", [configuration.chosen_study()], configuration.studies, "study")
-    for name, study in configuration.studies.items():
-        require_known("treebank", study.treebanks, treebanks, f"studies.{name}.treebanks")
-        require_known("model", study.models, models, f"studies.{name}.models")
-        tuned = any(models[model].grid for model in study.models)
-        for treebank, part in product(study.treebanks, ("test", "dev") if tuned else ("test",)):
-            if not treebanks[treebank].split.has(part):
-                raise InputError(
-                    f"studies.{name}: it needs {part} sentences, and {treebank} has none"
-                )
+    members = {name: treebank.source.treebanks or () for name, treebank in treebanks.items()}
+    for name, joined in members.items():
+        require_known("treebank", joined, treebanks, f"treebanks.{name}.source.treebanks")
+    origins = {name: model.start_from for name, model in models.items() if model.start_from}
     for name, model in models.items():
         require_known("treebank", model.overrides, treebanks, f"models.{name}.overrides")
+    for name, origin in origins.items():
+        where = f"models.{name}.start_from"
+        require_known("treebank", [origin.treebank], treebanks, where)
+        require_known("model", [origin.model], models, where)
+        if models[origin.model].settings.family != models[name].settings.family:
+            raise InputError(f"{where}: {origin.model} is of another family")
+    _refuse_circles(members, "treebanks: `source.treebanks`")
+    _refuse_circles({name: [each.model] for name, each in origins.items()}, "models: `start_from`")
+    for name, study in configuration.studies.items():
+        _check_study(study, configuration, f"studies.{name}")
     if PUBLISHED in configuration.studies:
         raise InputError("studies.published: this name is kept for the paper's own scores")
+
+
+def _check_study(study: Study, configuration: Configuration, where: str) -> None:
+    treebanks, models = configuration.treebanks, configuration.models
+    require_known("treebank", study.treebanks, treebanks, f"{where}.treebanks")
+    require_known("treebank", study.targets, treebanks, f"{where}.targets")
+    require_known("model", study.models, models, f"{where}.models")
+    needs = list(product((*study.treebanks, *study.targets), ["test"]))
+    needs += product(study.treebanks, ["dev"] * any(models[model].grid for model in study.models))
+    for treebank, part in needs:
+        if not treebanks[treebank].split.has(part):
+            raise InputError(f"{where}: it needs {part} sentences, and {treebank} has none")
+    for name in study.ensembles:
+        models[name].settings.require("vote", f"{where}.ensembles, {name}")
+    for name in study.models if any(study.shots) else ():
+        models[name].settings.require("start from another model", f"{where}.shots, {name}")
+        models[name].settings.changed(models[name].few_shot, f"models.{name}.few_shot")
+
+
+def _refuse_circles(needs: Mapping[str, Sequence[str]], what: str) -> None:
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as error:
+        raise InputError(f"{what} goes in a circle: {' -> '.join(error.args[1])}") from None

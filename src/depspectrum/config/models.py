@@ -1,7 +1,6 @@
 """An entry of the model catalogue: a parser's settings, its grid, and what its jobs need."""
 
 import itertools
-import math
 import re
 from collections.abc import Mapping
 from functools import cached_property
@@ -10,8 +9,11 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, PositiveFloat, PositiveInt, SerializeAsAny, TypeAdapter
 
 from depspectrum.config.base import Distinct, Frozen, require_known, validate
-from depspectrum.config.parsers import ParserSettings, family_of, parser_settings
+from depspectrum.config.families import family_of, parser_settings
+from depspectrum.config.parsers import ParserSettings
 from depspectrum.errors import InputError
+
+_FEW_SHOT = {"training.few_shot": True, "training.epochs": 10, "training.warmup_steps": 0}
 
 
 def _count_or(word: str) -> BeforeValidator:
@@ -36,12 +38,27 @@ class Resources(Frozen):
     gpu: bool = False  # whether `device: auto` asks for one
 
 
+class Origin(Frozen):
+    """A run to start from. Its seed is that of the run which starts from it."""
+
+    treebank: str
+    model: str
+    size: Size = "full"
+
+    @property
+    def follower(self) -> str:
+        """The name of its few-shot model."""
+        return f"{self.model}.from.{self.treebank}.{self.size}"
+
+
 class Model(Frozen):
     settings: Annotated[SerializeAsAny[ParserSettings], BeforeValidator(parser_settings)]
     label: str | None = None
     grid: dict[str, Distinct[Any]] = {}  # noqa: RUF012 (pydantic copies defaults)
     tune_at: Annotated[PositiveInt | Literal["each"], _count_or("each")] = 5000
     overrides: dict[str, dict[str, Any]] = {}  # noqa: RUF012
+    start_from: Origin | None = None
+    few_shot: dict[str, Any] = {}  # noqa: RUF012
     resources: Resources = Resources()
 
     def on(self, treebank: str) -> ParserSettings:
@@ -65,14 +82,13 @@ class Model(Frozen):
         return trials
 
     def trial_settings(self, treebank: str, values: Mapping[str, Any]) -> ParserSettings:
-        """Tuning gets a quarter of the epochs and half the patience."""
-        settings = self.on(treebank).changed(values)
-        return settings.changed(
-            {
-                "training.epochs": math.ceil(settings.training.epochs / 4),
-                "training.patience": math.ceil(settings.training.patience / 2),
-            }
-        )
+        return self.on(treebank).changed(values).for_trial()
+
+    def after(self, origin: Origin) -> "Model":
+        """The model that goes on from a run of this one, with a few sentences of a target."""
+        settings = self.on(origin.treebank).changed(_FEW_SHOT | self.few_shot)
+        own = {"label": self.label, "resources": self.resources, "start_from": origin}
+        return Model.model_validate({"settings": settings.model_dump(), **own})
 
 
 def model_from_entry(entry: Mapping[str, Any], where: str) -> Model:
@@ -90,14 +106,19 @@ def model_from_entry(entry: Mapping[str, Any], where: str) -> Model:
             raise InputError(
                 f"{where}.overrides.{treebank}: the grid sets {key}. Keep one of them."
             )
+    if model.start_from:
+        model.settings.require("start from another model", f"{where}.start_from")
     _check_grid(model, f"{where}.grid")
     return model
 
 
 def _check_grid(model: Model, where: str) -> None:
     for key, values in model.grid.items():
+        model.settings.require("be tuned", where)
+        if model.settings.few_shot:
+            raise InputError(f"{where}: few-shot training has no dev score. Set `grid: {{}}`.")
         # What a job reads is fetched and prepared before its grid is searched.
-        if key.startswith(("family", "inputs.transformer.source", "inputs.words.vectors")):
+        if key.startswith(("family", "inputs.transformer.source")) or key.endswith(".vectors"):
             raise InputError(f"{where}: {key} cannot be tuned. Make a model for each value.")
         checked = [model.settings.changed({key: value}, where).value(key) for value in values]
         if any(isinstance(value, dict) for value in checked):

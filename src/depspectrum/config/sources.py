@@ -11,7 +11,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, NonNegativeFloat, StringConstraints, model_validator
 
-from depspectrum.config.base import LOCATIONS, Frozen
+from depspectrum.config.base import LOCATIONS, Distinct, Frozen
 from depspectrum.errors import InputError
 from depspectrum.files import files_under
 
@@ -25,6 +25,8 @@ class Source(Frozen):
     hub: str | None = None
     package: str | None = None
     path: UserPath | None = None
+    treebanks: Distinct[str] | None = None  # to train on together
+    folder: str | None = None  # the only one to fetch, of a hub data set
     files: tuple[str, ...] = ()  # glob patterns inside a folder, archive, repository or package
     sha256: Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")] | None = None
     revision: str | None = None
@@ -48,7 +50,9 @@ class Source(Frozen):
 
     @property
     def location(self) -> str:
-        return str(self.url or self.hub or self.package or self.path)
+        return " + ".join(
+            self.treebanks or [str(self.url or self.hub or self.package or self.path)]
+        )
 
     @property
     def is_remote(self) -> bool:
@@ -57,7 +61,7 @@ class Source(Frozen):
     @property
     def key(self) -> str:
         """The download's folder name: readable, and shared by all who name this source."""
-        identity = f"{self.location}@{self.revision or self.sha256 or ''}"
+        identity = f"{self.location}@{self.revision or self.sha256 or ''}{self.folder or ''}"
         stem = re.sub(r"[^A-Za-z0-9_.]+", "-", self.location.split("?")[0].rsplit("/", 1)[-1])
         return (
             f"{stem.strip('.-')[:60] or 'file'}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
@@ -86,6 +90,22 @@ class Source(Frozen):
     def without_description(self) -> Self:
         """What decides the content, so that correcting a licence reruns nothing."""
         return self.model_copy(update={"licence": None, "megabytes": None})
+
+
+def _require_hub_or_path(source: Source) -> Source:
+    if source.hub is None and source.path is None:
+        raise ValueError("a pretrained model's source is a `hub` name or a local `path`")
+    return source
+
+
+def _require_files(source: Source) -> Source:
+    if source.treebanks:
+        raise ValueError("only a treebank can have other treebanks as its source")
+    return source
+
+
+PretrainedSource = Annotated[Source, AfterValidator(_require_hub_or_path)]
+FileSource = Annotated[Source, AfterValidator(_require_files)]
 
 
 def _package_root(name: str) -> Path:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from depspectrum.config.base import Distinct, Frozen
 from depspectrum.config.models import Size
@@ -44,6 +44,8 @@ class Study(Frozen):
     models: Distinct[str]
     sizes: Distinct[Size] = ("full",)
     seeds: Distinct[Annotated[int, Field(ge=0, le=MAX_SEED)]] = (1, 2, 3, 4, 5)
+    targets: tuple[str, ...] = ()  # further treebanks to test every run on
+    shots: Distinct[NonNegativeInt] = (0,)  # how many of a target's sentences it trains on first
     ensembles: tuple[str, ...] = ()  # the models whose seeds also vote
     comparisons: tuple[Comparison, ...] = ()  # by default, the first model against the rest
     scoring: Rule = "supar"
@@ -65,6 +67,10 @@ class Study(Frozen):
         for name in self.contenders[len(self.models) :]:
             if self.contenders.count(name) > 1:
                 raise ValueError(f"ensembles: {name!r} would be in the study twice")
+        if len(set(self.targets)) < len(self.targets):
+            raise ValueError("targets: a treebank is listed twice")
+        if any(self.shots) and not self.targets:
+            raise ValueError("shots: these are sentences of a target, and there are no `targets`")
         if self.ensembles and len(self.seeds) < MIN_VOTERS:
             raise ValueError(f"ensembles: a vote needs at least {MIN_VOTERS} seeds")
         for baseline, rival in self.pairs:

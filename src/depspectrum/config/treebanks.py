@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from depspectrum.config.base import Frozen
-from depspectrum.config.sources import EXPORT_PATTERNS, Source
+from depspectrum.config.sources import EXPORT_PATTERNS, FileSource, Source
 from depspectrum.errors import InputError
 
 Partial = Literal["drop", "mask"]
@@ -19,6 +19,7 @@ _VECTOR_PATTERNS = {
     "fasttext": ("*.bin", "*.bin.gz"),
     "gensim": ("*.model", "*.kv", "*.bin"),
 }
+_TEXT_PATTERNS = ("*.txt", "*.txt.gz", "*.conllu", "*.parquet", "*.csv", "*.tsv", "*.jsonl")
 
 
 class Split(Frozen):
@@ -52,14 +53,43 @@ class Columns(Frozen):
     deprel: str = "deprel"
 
 
+class Text(Frozen):
+    """Raw text in a treebank's language."""
+
+    source: FileSource
+    column: str = "text"  # of a table
+
+    def files(self) -> dict[str, Path]:
+        return self.source.local_files(_TEXT_PATTERNS)
+
+
+class FastText(Frozen):
+    epochs: PositiveInt = 10
+    min_count: PositiveInt = 2
+    window: PositiveInt = 5
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+
 class Vectors(Frozen):
-    source: Source
+    source: FileSource | None = None
     format: Literal["text", "word2vec", "fasttext", "gensim"] = "text"
     dimension: PositiveInt | None = None
     trusted: bool = False  # gensim's own format is a pickle, which can run code
+    texts: tuple[Text, ...] = ()  # in place of a source: train vectors on these
+    training: FastText = FastText()
+
+    @model_validator(mode="after")
+    def _require_one_origin(self) -> Self:
+        if (self.source is None) == (not self.texts):
+            raise ValueError("give either a `source` of vectors, or `texts` to train them on")
+        return self
+
+    @property
+    def sources(self) -> list[Source]:
+        return [self.source] if self.source else [text.source for text in self.texts]
 
     def files(self) -> dict[str, Path]:
-        return self.source.local_files(_VECTOR_PATTERNS[self.format])
+        return self.source.local_files(_VECTOR_PATTERNS[self.format]) if self.source else {}
 
 
 class Corpus(Frozen):
@@ -71,6 +101,7 @@ class Corpus(Frozen):
     cap: PositiveInt | None = None
     partial: Partial = "drop"
     trees: tuple[str, ...] = ()  # of an export, further users to trust or prefer
+    held_out: Literal["first", "all"] = "first"  # whose dev and test a joint treebank takes
 
     def files(self) -> dict[str, Path]:
         """By default the top level only: subfolders tend to hold copies and non-gold trees."""
@@ -86,3 +117,4 @@ class Treebank(Corpus):
     language: str
     credit: str | None = None
     vectors: Vectors | None = None
+    optional: bool = False  # if its source has none of its files, studies go on without it

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from depspectrum.config.parsers import Inputs
+from depspectrum.config.parsers import Reading
 from depspectrum.config.treebanks import Partial
 from depspectrum.data.sentences import MAX_WORDS, Sentence
 from depspectrum.errors import InputError
@@ -95,6 +95,19 @@ def usable_sentences(
     return usable, result
 
 
+def whole_trees(
+    sentences: Sequence[Sentence], heads_only: bool = False, need_tags: bool = False
+) -> list[Sentence]:
+    """For a model that cannot mask the gaps of a partial tree."""
+    gaps = [(*s.heads, *s.labels * (not heads_only), *s.tags * need_tags) for s in sentences]
+    whole = [sentence for sentence, cells in zip(sentences, gaps, strict=True) if None not in cells]
+    if not whole:
+        raise InputError("this model needs whole trees, and all are partial. Use a graph model.")
+    if skipped := len(sentences) - len(whole):
+        log.warning("this model needs whole trees, so it skips %d", skipped)
+    return whole
+
+
 def unreviewed_notice(count: int) -> str:
     return (
         f"Left out {count:,} trees that may be a parser's. Validate them, or run "
@@ -102,7 +115,7 @@ def unreviewed_notice(count: int) -> str:
     )
 
 
-def check_parsable(sentences: Iterable[Sentence], source: object, inputs: Inputs) -> None:
+def check_parsable(sentences: Iterable[Sentence], source: object, inputs: Reading) -> None:
     """Refuse what a parser cannot take, before any of it is parsed."""
     words = untagged = 0
     lacks_lemmas = inputs.lemmas

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Self
 
-from depspectrum.config.parsers import Inputs
+from depspectrum.config.parsers import ParserSettings
 from depspectrum.data.checks import check_parsable, obstacle_to_a_tree
 from depspectrum.data.marks import MARK, peoples_part
 from depspectrum.data.sentences import Sentence, read_sentences, write_sentences
@@ -61,13 +61,14 @@ class Order:
         cls,
         path: Path,
         out: Path | None,
-        inputs: Inputs,
+        settings: ParserSettings,
         keep: bool = False,
         confidence: bool = False,
         rank: bool = False,
         upload: bool = False,
         trees: Sequence[str] = (),
     ) -> Self:
+        require_weighing(settings, keep, confidence, rank)
         document, words, replaced = Document.at(path, trees), 0, 0
         upload |= keep or confidence or rank or document.is_text or document.held is not None
 
@@ -86,9 +87,9 @@ class Order:
                     raise InputError(f"{problem}. No tree can keep this, so mend it first.")
                 yield sentence
 
-        check_parsable(watched(), path, inputs)
+        check_parsable(watched(), path, settings.inputs)
         order = cls(document, out, keep, confidence, rank, upload)
-        order._refuse_losses(inputs.tags == "predicted")
+        order._refuse_losses(settings.inputs.tags == "predicted")
         if keep and replaced:
             message = "%s: %d trees may be a parser's, and are not kept. `--trees USER` keeps them."
             log.warning(message, path, replaced)
@@ -129,6 +130,11 @@ class Order:
                         )
             elif path != self.out and path.is_file() and not _is_an_untouched_parse(path):
                 raise InputError(f"{path} exists, and would be lost. Write to another folder.")
+
+
+def require_weighing(settings: ParserSettings, *options: bool) -> None:
+    if any(options):
+        settings.require("weigh arcs", "keep, confidence and rank need a model such as hybrid")
 
 
 def _has_work_of_unknown_origin(sentence: Sentence) -> bool:

@@ -25,7 +25,7 @@ RETRY_WAITS = (1, 4)  # seconds before each further attempt
 _TIMEOUT = 60
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 _ZENODO_RECORD = re.compile(r"/api/records/[0-9]+")
-_ENCODER_FILES = ("*.json", "*.model", "vocab.txt", "merges.txt")
+_ENCODER_FILES = ("*.json", "*.model", "vocab.txt", "merges.txt", "chat_template.jinja")
 _INSTEAD = "Check the address, or give a copy as `source: {path: ...}`."
 
 
@@ -40,7 +40,7 @@ def download(source: Source, content: Content, folder: DownloadFolder) -> None:
                 pinned = Receipt(location=source.url, sha256=digest)
             else:
                 wanted = (pinned and pinned.revision) or source.revision
-                _, revision = _from_hub(source.location, wanted, content, scratch)
+                _, revision = _from_hub(source, wanted, content, scratch)
                 pinned = Receipt(location=source.location, revision=revision)
             pinned.write(folder.pin)
     pinned.write(folder.receipt)
@@ -55,7 +55,7 @@ def encoder_folder(source: Source) -> Path:
     cached = try_to_load_from_cache(source.location, "model.safetensors", revision=source.revision)
     if isinstance(cached, str) and Path(cached).with_name("tokenizer.json").exists():
         return Path(cached).parent
-    return _from_hub(source.location, source.revision, "encoder", None)[0]
+    return _from_hub(source, source.revision, "encoder", None)[0]
 
 
 def _from_url(url: str, expected: str | None, out: Path, pin: Path) -> str:
@@ -142,11 +142,12 @@ def _refuse_escapes(names: Sequence[str], url: str) -> None:
 
 
 def _from_hub(
-    repository: str, revision: str | None, content: Content, out: Path | None
+    source: Source, revision: str | None, content: Content, out: Path | None
 ) -> tuple[Path, str | None]:
     from huggingface_hub import HfApi
 
-    hub = HfApi()
+    hub, repository = HfApi(), source.location
+    within = [f"{source.folder.strip('/')}/*"] if source.folder else None
     kind = "model" if content == "encoder" else "dataset"
     try:
         describe = hub.model_info if content == "encoder" else hub.dataset_info
@@ -156,7 +157,7 @@ def _from_hub(
             repository,
             repo_type=kind,
             revision=info.sha,
-            allow_patterns=_encoder_files(names) if content == "encoder" else None,
+            allow_patterns=_encoder_files(names) if content == "encoder" else within,
             local_dir=out,
         )
     except Exception as error:  # the client's errors share no base class

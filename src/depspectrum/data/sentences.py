@@ -17,6 +17,7 @@ from depspectrum.files import atomic
 
 ID, FORM, LEMMA, UPOS, HEAD, DEPREL, MISC, COLUMNS = 0, 1, 2, 3, 6, 7, 9, 10
 MAX_WORDS = 1000
+FAULT = "reply_fault"  # the comment that says what was wrong with a language model's reply
 
 TextFile = Path | zipfile.Path
 
@@ -96,6 +97,9 @@ class Sentence:
 
     def with_tags(self, tags: Sequence[str | None]) -> Self:
         return replace(self, tags=tuple(tags), lines=self._with_cells({UPOS: tags}))
+
+    def with_lemmas(self, lemmas: Sequence[str | None]) -> Self:
+        return replace(self, lines=self._with_cells({LEMMA: lemmas}))
 
     def unannotated(self, tags_too: bool) -> Self:
         blanks = [None] * len(self)

@@ -16,7 +16,7 @@ from depspectrum.data.sentences import Sentence, composed, read_sentences, write
 from depspectrum.errors import InputError
 from depspectrum.files import sha256
 from depspectrum.paths import PARTS, DataFolder
-from depspectrum.records import DataFile, Manifest
+from depspectrum.records import CheckResult, DataFile, Manifest
 
 log = logging.getLogger(__name__)
 
@@ -25,16 +25,26 @@ _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")
 
 
 def prepare_treebank(corpus: Corpus, out: DataFolder) -> Manifest:
-    files = corpus.files()
+    sources = {name: sha256(path) for name, path in corpus.files().items()}
+    return store(corpus, *divide(corpus), sources, out)
+
+
+def divide(corpus: Corpus) -> tuple[Parts, CheckResult]:
     pooled = list(read_corpus(corpus))
     usable, checks = usable_sentences(pooled, corpus.source.location, partial=corpus.partial)
-    parts = split(_groups(pooled, usable, corpus.split, files), corpus.split)
+    parts = split(_groups(pooled, usable, corpus.split, corpus.files()), corpus.split)
     if empty := [name for name in PARTS if corpus.split.has(name) and not parts[name]]:
         raise InputError(
             f"{corpus.source.location}: {len(usable)} usable sentences, split by "
             f"{corpus.split.by}, leave nothing for {' and '.join(empty)}. There are too few to "
             "split in this way: add data, or change `split`."
         )
+    return parts, checks
+
+
+def store(
+    corpus: Corpus, parts: Parts, checks: CheckResult, sources: dict[str, str], out: DataFolder
+) -> Manifest:
     train_before_cap = len(parts["train"])
     parts["train"] = parts["train"][: corpus.cap]
     for name in PARTS:
@@ -43,7 +53,7 @@ def prepare_treebank(corpus: Corpus, out: DataFolder) -> Manifest:
     seen = {_text(sentence) for sentence in parts["train"]}
     manifest = Manifest(
         corpus=corpus.model_dump(mode="json"),
-        source_files={name: sha256(path) for name, path in files.items()},
+        source_files=sources,
         checks=checks,
         parts={name: describe(parts[name]) for name in PARTS},
         train_before_cap=train_before_cap,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from depspectrum.config.parsers import Inputs
+from depspectrum.config.parsers import ParserSettings
 from depspectrum.config.treebanks import Partial
 from depspectrum.data.checks import check_parsable, is_root_label, usable_sentences
 from depspectrum.data.sentences import Sentence, read_sentences
@@ -22,25 +22,34 @@ class TrainingData:
 
     @classmethod
     def from_user(
-        cls, train: Path, dev: Path, inputs: Inputs, partial: Partial, trees: Sequence[str]
+        cls,
+        train: Path,
+        dev: Path,
+        settings: ParserSettings,
+        partial: Partial,
+        trees: Sequence[str],
     ) -> Self:
+        need_tags = settings.inputs.tags == "gold"
         parts = (
-            usable_sentences(read_treebank([path], trees), path, inputs.tags == "gold", partial)[0]
+            usable_sentences(read_treebank([path], trees), path, need_tags, partial)[0]
             for path in (train, dev)
         )
-        return cls(next(parts), next(parts))._checked(train, dev, inputs)
+        return cls(next(parts), next(parts))._checked(train, dev, settings)
 
     @classmethod
     def from_split(
-        cls, train: Path, dev: Path, inputs: Inputs, vectors: WordVectors | None
+        cls, train: Path, dev: Path, settings: ParserSettings, vectors: WordVectors | None
     ) -> Self:
         """A split's sentences have been chosen and sifted already."""
         data = cls(list(read_sentences(train)), list(read_sentences(dev)), vectors)
-        return data._checked(train, dev, inputs)
+        return data._checked(train, dev, settings)
 
-    def _checked(self, train: Path, dev: Path, inputs: Inputs) -> Self:
+    def _checked(self, train: Path, dev: Path, settings: ParserSettings) -> Self:
+        inputs = settings.inputs
         check_parsable(self.train, train, inputs)
         check_parsable(self.dev, dev, inputs)
+        if settings.few_shot:  # it knows its tags and labels already
+            return self
         if inputs.tags == "predicted" and not any(any(s.tags) for s in self.train):
             raise InputError(
                 f"{train} has no UPOS tags for the tagger to learn. Tag some sentences, or "

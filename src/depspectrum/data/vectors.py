@@ -97,7 +97,7 @@ def _vector_file(settings: Vectors) -> Path:
     files = settings.files()
     if len(files) > 1:
         raise InputError(
-            f"{settings.source.location} holds several vector files ({', '.join(files)}). "
+            f"{settings.sources[0].location} holds several vector files ({', '.join(files)}). "
             "Name one in `vectors.source.files`."
         )
     return next(iter(files.values()))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Protocol
 
 import numpy as np
 import torch
@@ -17,6 +18,16 @@ MAX_CHARACTERS_A_WORD = 20
 BLANK = -1  # a head or label that a partial tree leaves open
 
 
+class Weighed(Protocol):
+    @property
+    def tokens(self) -> int:
+        """What an example costs."""
+
+    @property
+    def targets(self) -> int:
+        """How many things its loss is summed over."""
+
+
 @dataclass(frozen=True, slots=True)
 class Example:
     words: list[int]
@@ -28,8 +39,11 @@ class Example:
 
     @property
     def tokens(self) -> int:
-        """What the example costs: its pieces if there is a transformer, or else its positions."""
         return sum(map(len, self.pieces.windows)) if self.pieces else len(self.words)
+
+    @property
+    def targets(self) -> int:
+        return len(self.words) - 1
 
 
 @dataclass(frozen=True)
@@ -109,7 +123,7 @@ def padded(rows: Sequence[Sequence[int]], device: torch.device, fill: int = PADD
     return torch.from_numpy(table).to(device)
 
 
-def within_budget(examples: Sequence[Example], tokens: int) -> Iterator[slice]:
+def within_budget(examples: Sequence[Weighed], tokens: int) -> Iterator[slice]:
     """Cut examples of rising length into runs whose padded size fits, or that are one example."""
     start = 0
     for end, example in enumerate(examples):

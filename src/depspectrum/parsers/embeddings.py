@@ -4,7 +4,7 @@ import torch
 from supar.modules import CharLSTM
 from torch import Tensor, nn
 
-from depspectrum.config.parsers import Characters, Words
+from depspectrum.config.networks import Characters, Words
 from depspectrum.data.vectors import WordVectors
 from depspectrum.parsers.batches import Batch
 from depspectrum.parsers.vocabulary import PADDING, RESERVED, UNKNOWN, Index, Vocabulary

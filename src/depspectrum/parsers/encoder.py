@@ -6,7 +6,7 @@ import torch
 from supar.modules import IndependentDropout, SharedDropout
 from torch import Tensor, nn
 
-from depspectrum.config.parsers import ParserSettings
+from depspectrum.config.networks import NetworkSettings
 from depspectrum.parsers.batches import Batch
 from depspectrum.parsers.embeddings import SpellingEmbedding, WordEmbedding, silence_unknown
 from depspectrum.parsers.lstm import LSTM
@@ -23,7 +23,7 @@ class Encoded(NamedTuple):
 class Encoder(nn.Module):
     def __init__(
         self,
-        settings: ParserSettings,
+        settings: NetworkSettings,
         vocabulary: Vocabulary,
         transformer: TransformerEmbedding | None,
     ) -> None:

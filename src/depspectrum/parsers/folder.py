@@ -1,52 +1,47 @@
-"""The model folder: JSON and safetensors, with no pickle, complete enough to parse anywhere."""
+"""The model folder: writing any family's, and reading a network's JSON and safetensors."""
 
 import tempfile
 from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import load_file
 
-from depspectrum.config.parsers import parser_settings
+from depspectrum.config.families import parser_settings
+from depspectrum.config.networks import NetworkSettings
 from depspectrum.errors import InputError
 from depspectrum.files import remove
+from depspectrum.parsers.engine import Engine
 from depspectrum.parsers.network import Network
 from depspectrum.parsers.vocabulary import Vocabulary
 from depspectrum.paths import ModelFolder
-from depspectrum.records import ModelRecord
-
-_PRETRAINED = "encoder.transformer.pretrained."  # stored apart, in the hub's own layout
+from depspectrum.records import Calibration, ModelRecord
 
 
-def save_network(network: Network, path: Path) -> None:
+def save_model(engine: Engine, path: Path) -> None:
     """Files that are not the model's stay. The record goes last: with it, the folder is whole."""
     path.mkdir(parents=True, exist_ok=True)
     out = ModelFolder(path)
     with tempfile.TemporaryDirectory(dir=path, prefix=".saving") as holding:
-        staged = ModelFolder(Path(holding))
-        staged.weights.write_bytes(
-            save({n: w.cpu().contiguous() for n, w in own_weights(network).items()})
-        )
-        network.vocabulary.write(staged.vocabulary)
-        if network.encoder.transformer:
-            network.encoder.transformer.save(staged.transformer)
+        calibration = engine.write(ModelFolder(Path(holding))) or Calibration()
         if out.record.exists():
-            out.record.unlink()
-            remove(out.transformer)
-        for file in staged.path.iterdir():
+            for earlier in (out.record, *out.parts):
+                remove(earlier)
+        for file in Path(holding).iterdir():
             remove(path / file.name)
             file.replace(path / file.name)
-    settings = network.settings.model_dump(mode="json")
-    ModelRecord(settings=settings, calibration=network.calibration).write(out.record)
+    settings = engine.settings.model_dump(mode="json")
+    ModelRecord(settings=settings, calibration=calibration).write(out.record)
 
 
 def load_network(path: Path) -> Network:
     folder = ModelFolder(path)
     record = ModelRecord.read(folder.record)
     settings = parser_settings(record.settings, str(folder.record))
+    assert isinstance(settings, NetworkSettings)
     network = Network(settings, Vocabulary.read(folder.vocabulary), folder.transformer)
     weights = read_weights(folder)
-    if _shapes(weights) != _shapes(own_weights(network)):
+    if _shapes(weights) != _shapes(network.own_weights()):
         raise InputError(f"{folder.weights} is another model's. Copy it again.")
     network.load_state_dict(weights, strict=False)
     network.calibration = record.calibration
@@ -58,10 +53,6 @@ def read_weights(folder: ModelFolder) -> dict[str, torch.Tensor]:
         return load_file(folder.weights)
     except SafetensorError:
         raise InputError(f"{folder.weights} is damaged. Copy it again.") from None
-
-
-def own_weights(network: Network) -> dict[str, torch.Tensor]:
-    return {n: w for n, w in network.state_dict().items() if not n.startswith(_PRETRAINED)}
 
 
 def _shapes(weights: dict[str, torch.Tensor]) -> dict[str, torch.Size]:

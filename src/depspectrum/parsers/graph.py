@@ -4,7 +4,7 @@ import torch
 from supar.modules import Biaffine
 from torch import Tensor
 
-from depspectrum.config.parsers import GraphDecoder
+from depspectrum.config.networks import GraphDecoder
 from depspectrum.parsers.batches import BLANK, Batch
 from depspectrum.parsers.decoder import Decoder, PairedBiaffine, Perceptron, at, label_loss
 from depspectrum.parsers.tree_sums import log_total

@@ -1,19 +1,22 @@
 """An encoder and a decoder, from sentences to trees."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import torch
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from depspectrum.confidence import fit_calibration, outcomes
-from depspectrum.config.parsers import (
+from depspectrum.config.networks import (
     GraphSettings,
-    ParserSettings,
+    NetworkSettings,
     PointerSettings,
     SecondOrderSettings,
 )
+from depspectrum.config.parsers import Training
+from depspectrum.data.checks import whole_trees
 from depspectrum.data.downloads import encoder_folder
 from depspectrum.data.sentences import Sentence, composed
 from depspectrum.data.vectors import WordVectors
@@ -21,25 +24,28 @@ from depspectrum.parsers.annotation import Annotator, Wishes
 from depspectrum.parsers.batches import Example, Featuriser, collate, within_budget
 from depspectrum.parsers.decoder import Decoder
 from depspectrum.parsers.encoder import Encoder
+from depspectrum.parsers.engine import Learner
 from depspectrum.parsers.graph import Graph
 from depspectrum.parsers.second_order import SecondOrder
 from depspectrum.parsers.stack_pointer import StackPointer
-from depspectrum.parsers.transformer import TransformerEmbedding
+from depspectrum.parsers.transformer import TransformerEmbedding, half_precision
 from depspectrum.parsers.vocabulary import Vocabulary, as_read, word_counts
+from depspectrum.paths import ModelFolder
 from depspectrum.records import Calibration
 
-DECODERS: dict[type[ParserSettings], Callable[[Any, int, int], Decoder]] = {
+DECODERS: dict[type[NetworkSettings], Callable[[Any, int, int], Decoder]] = {
     GraphSettings: Graph,
     SecondOrderSettings: SecondOrder,
     PointerSettings: StackPointer,
 }
 PARSE_BATCH_TOKENS = 2000
 SMALLEST_BATCH_TOKENS = 400
+_PRETRAINED = "encoder.transformer.pretrained."  # stored apart, in the hub's own layout
 
 
-class Network(nn.Module):
+class Network(Learner[Example]):
     def __init__(
-        self, settings: ParserSettings, vocabulary: Vocabulary, transformer_folder: Path | None
+        self, settings: NetworkSettings, vocabulary: Vocabulary, transformer_folder: Path | None
     ) -> None:
         super().__init__()
         self.settings, self.vocabulary = settings, vocabulary
@@ -56,7 +62,7 @@ class Network(nn.Module):
 
     @classmethod
     def untrained(
-        cls, settings: ParserSettings, train: Sequence[Sentence], vectors: WordVectors | None
+        cls, settings: NetworkSettings, train: Sequence[Sentence], vectors: WordVectors | None
     ) -> Self:
         pretrained = settings.inputs.transformer
         vocabulary = Vocabulary.collect(train, settings.inputs, vectors)
@@ -76,8 +82,23 @@ class Network(nn.Module):
             transformer.train_rows(p for each in split for window in each.windows for p in window)
 
     @property
-    def device(self) -> torch.device:
-        return next(self.decoder.parameters()).device
+    def schedule(self) -> Training:
+        return self.settings.training
+
+    @property
+    def half_type(self) -> torch.dtype | None:
+        transformer = self.settings.inputs.transformer
+        return half_precision(transformer.precision, self.device) if transformer else None
+
+    def pretrained_parameters(self) -> Iterable[nn.Parameter]:
+        return self.encoder.transformer.parameters() if self.encoder.transformer else ()
+
+    def examples(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> list[Example]:
+        usable = train if self.decoder.takes_partial_trees else whole_trees(train, heads_only=True)
+        examples = [self.featurise(sentence, with_tree=True) for sentence in usable]
+        if (pretrained := self.encoder.transformer) and pretrained.settings.frozen:
+            pretrained.remember([*examples, *map(self.featurise, dev)])
+        return examples
 
     def loss(self, examples: Sequence[Example]) -> Tensor:
         batch = collate(examples, self.device)
@@ -112,3 +133,14 @@ class Network(nn.Module):
         self.calibration = Calibration()
         parsed = self.annotate(dev, Wishes(confidence=True))
         self.calibration = fit_calibration(*outcomes(dev, parsed))
+
+    def own_weights(self) -> dict[str, Tensor]:
+        return {n: w for n, w in self.state_dict().items() if not n.startswith(_PRETRAINED)}
+
+    def write(self, folder: ModelFolder) -> Calibration:
+        weights = {name: weight.cpu().contiguous() for name, weight in self.own_weights().items()}
+        folder.weights.write_bytes(save(weights))
+        self.vocabulary.write(folder.vocabulary)
+        if self.encoder.transformer:
+            self.encoder.transformer.save(folder.transformer)
+        return self.calibration

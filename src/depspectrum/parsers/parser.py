@@ -7,12 +7,12 @@ from pathlib import Path
 
 from depspectrum.confidence import CONFIDENCE, without_confidence
 from depspectrum.data.checks import check_parsable
-from depspectrum.data.documents import Order
+from depspectrum.data.documents import Order, require_weighing
 from depspectrum.data.marks import MARK, marked, peoples_part
 from depspectrum.data.sentences import FORM, UPOS, Sentence, sentence_from_columns
 from depspectrum.errors import InputError
 from depspectrum.parsers.annotation import Wishes
-from depspectrum.parsers.network import Network
+from depspectrum.parsers.engine import Engine
 
 CHUNK_WORDS = 50_000  # sorted by length together; this bounds the memory that parsing takes
 
@@ -21,9 +21,9 @@ File = str | PathLike[str]
 
 
 class Parser:
-    def __init__(self, network: Network) -> None:
-        self._network = network
-        self._inputs = network.settings.inputs
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._settings = engine.settings
 
     def parse(
         self,
@@ -39,13 +39,14 @@ class Parser:
         """
         if isinstance(sentences, str | PathLike):
             given = list(
-                filter(len, Order.checked(Path(sentences), None, self._inputs, keep).document)
+                filter(len, Order.checked(Path(sentences), None, self._settings, keep).document)
             )
         else:
             given = _from_lists(list(sentences), None if tags is None else list(tags))
-            check_parsable(given, "the input", self._inputs)
+            check_parsable(given, "the input", self._settings.inputs)
+        require_weighing(self._settings, keep, confidence)
         wishes = Wishes(keep=keep, confidence=confidence)
-        return list(annotate_in_chunks(self._network, given, wishes))
+        return list(annotate_in_chunks(self._engine, given, wishes))
 
     def parse_file(
         self,
@@ -60,20 +61,20 @@ class Parser:
     ) -> None:
         """Stream a file of any size into `out`. The options are those of `depspectrum parse`."""
         options = keep, confidence, rank, upload, trees
-        self._fill(Order.checked(Path(source), Path(out), self._inputs, *options))
+        self._fill(Order.checked(Path(source), Path(out), self._settings, *options))
 
     def _fill(self, order: Order) -> None:
         wishes = Wishes(keep=order.keep, confidence=order.confidence or order.rank)
-        parsed = annotate_in_chunks(self._network, order.sentences(), wishes, mark=order.upload)
+        parsed = annotate_in_chunks(self._engine, order.sentences(), wishes, mark=order.upload)
         if order.rank:
             parsed = _ranked(parsed)
         order.write(parsed if order.confidence else map(without_confidence, parsed))
 
 
 def annotate_in_chunks(
-    network: Network, sentences: Iterable[Sentence], wishes: Wishes, mark: bool = False
+    engine: Engine, sentences: Iterable[Sentence], wishes: Wishes, mark: bool = False
 ) -> Iterator[Sentence]:
-    tags_too = network.settings.inputs.tags == "predicted"
+    tags_too = engine.settings.inputs.tags == "predicted"
 
     def to_keep(sentence: Sentence) -> Sentence:
         if wishes.keep and not sentence.unreviewed:
@@ -84,7 +85,7 @@ def annotate_in_chunks(
 
     for chunk in _chunks(sentences):
         given = list(map(to_keep, chunk)) if wishes.keep else chunk
-        for before, parsed in zip(chunk, network.annotate(given, wishes), strict=True):
+        for before, parsed in zip(chunk, engine.annotate(given, wishes), strict=True):
             # An earlier mark would no longer match, and the new tree would pass for a person's.
             yield marked(parsed, to_keep(before)) if mark or before.comment(MARK) else parsed
 

@@ -63,7 +63,7 @@ class PieceSplitter:
 
 def load_tokenizer(folder: Path) -> Any:
     if not (folder / "config.json").is_file():
-        raise InputError(f"{folder} is not an encoder's folder: it has no config.json")
+        raise InputError(f"{folder} is not a pretrained model's folder: it has no config.json")
     from transformers import AutoTokenizer
 
     try:

@@ -7,7 +7,7 @@ from supar.modules import Triaffine
 from supar.structs import Dependency2oCRF
 from torch import Tensor
 
-from depspectrum.config.parsers import SecondOrderDecoder
+from depspectrum.config.networks import SecondOrderDecoder
 from depspectrum.data.projectivity import projectivised
 from depspectrum.parsers.batches import BLANK, Batch, padded
 from depspectrum.parsers.decoder import Perceptron

@@ -14,7 +14,7 @@ from supar.modules import Biaffine, SharedDropout
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from depspectrum.config.parsers import PointerDecoder
+from depspectrum.config.networks import PointerDecoder
 from depspectrum.parsers.batches import Batch, padded
 from depspectrum.parsers.decoder import Decoder, PairedBiaffine, Perceptron, at, label_loss
 from depspectrum.parsers.lstm import LSTM

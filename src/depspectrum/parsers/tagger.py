@@ -6,7 +6,7 @@ from supar.modules import SharedDropout
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from depspectrum.config import parsers as config
+from depspectrum.config import networks as config
 from depspectrum.parsers.batches import Batch
 from depspectrum.parsers.lstm import LSTM
 from depspectrum.parsers.vocabulary import RESERVED

@@ -5,20 +5,23 @@ from pathlib import Path
 
 import torch
 
-from depspectrum.config.parsers import ParserSettings
+from depspectrum.config.networks import NetworkSettings
 from depspectrum.data.sentences import Sentence
 from depspectrum.errors import InputError
-from depspectrum.parsers.folder import own_weights, read_weights
+from depspectrum.parsers.folder import read_weights
 from depspectrum.parsers.network import Network
 from depspectrum.parsers.vocabulary import RESERVED, Vocabulary
 from depspectrum.paths import ModelFolder
 
 
-def continued(settings: ParserSettings, train: Sequence[Sentence], path: Path) -> Network:
-    """It still knows the old words and characters, but has only the new tags and labels."""
+def continued(settings: NetworkSettings, train: Sequence[Sentence], path: Path) -> Network:
+    """It keeps the old words and characters, and only if few-shot the old tags and labels."""
     folder = ModelFolder(path)
     old, new = Vocabulary.read(folder.vocabulary), Vocabulary.collect(train, settings.inputs, None)
     words = {*old.words, *new.words}
+    if settings.few_shot:  # a few sentences show only some of them
+        inventories = {"tags": {*old.tags, *new.tags}, "labels": {*old.labels, *new.labels}}
+        new = new.model_copy(update={name: sorted(each) for name, each in inventories.items()})
     vocabulary = new.model_copy(
         update={
             "words": sorted(words),
@@ -34,7 +37,7 @@ def continued(settings: ParserSettings, train: Sequence[Sentence], path: Path) -
     if bool(settings.inputs.transformer) != folder.transformer.is_dir():
         raise unlike
     network = Network(settings, vocabulary, folder.transformer)
-    sources, targets = read_weights(folder), own_weights(network)
+    sources, targets = read_weights(folder), network.own_weights()
     if sources.keys() != targets.keys():
         raise unlike
     old_rows, new_rows = _row_names(old), _row_names(vocabulary)

@@ -8,7 +8,8 @@ import torch
 from supar.modules import ScalarMix
 from torch import Tensor, nn
 
-from depspectrum.config.parsers import Transformer
+from depspectrum.config.networks import Transformer
+from depspectrum.config.parsers import Precision
 from depspectrum.errors import InputError
 from depspectrum.parsers.batches import Batch, Example, collate_pieces, within_budget
 from depspectrum.parsers.pieces import Pieces, PieceSplitter, load_tokenizer
@@ -64,7 +65,7 @@ class TransformerEmbedding(nn.Module):
         """[positions, mixed layers, size]"""
         device = self.mix.weights.device
         pieces = collate_pieces(sentences, device)
-        half = half_precision(self.settings, device)
+        half = half_precision(self.settings.precision, device)
         with torch.autocast(device.type, dtype=half, enabled=half is not None):
             layers = self.pretrained(
                 input_ids=pieces.ids.masked_fill(~pieces.mask, self.padding),
@@ -119,12 +120,12 @@ class RowsInUse(nn.Module):
         return self.table
 
 
-def half_precision(settings: Transformer, device: torch.device) -> torch.dtype | None:
+def half_precision(precision: Precision, device: torch.device) -> torch.dtype | None:
     """The type for the transformer's products. Weights, and the parser's own layers, stay fp32."""
-    if settings.precision == "mixed" and device.type == "cuda":
+    if precision == "mixed" and device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
         return torch.bfloat16 if native else torch.float16
-    return torch.bfloat16 if settings.precision == "bf16" else None
+    return torch.bfloat16 if precision == "bf16" else None
 
 
 def _pieces_of(examples: Sequence[Example]) -> list[Pieces]:

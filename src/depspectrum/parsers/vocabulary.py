@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Self
 
-from depspectrum.config.parsers import Inputs
+from depspectrum.config.networks import Inputs
 from depspectrum.data.sentences import Sentence, composed
 from depspectrum.data.vectors import WordVectors, word_key
 from depspectrum.records import Record

@@ -9,6 +9,7 @@ from depspectrum.analysis.differences import Difference, Leader, mean_over_langu
 from depspectrum.analysis.trends import Trend
 from depspectrum.config.parsers import GOLD_LEMMAS, GOLD_TAGS
 from depspectrum.reporting.subject import Subject
+from depspectrum.reporting.transfer import best_sources
 from depspectrum.reporting.wording import interval, listed, number, plural
 
 
@@ -35,6 +36,7 @@ def answer(subject: Subject) -> Answer:
         comparisons.append(
             "With one seed, these allow for the test sentences but not for luck in training."
         )
+    comparisons += best_sources(subject) if len(subject.transfers) else []
     headline = _headline(subject)
     if subject.published:
         headline = f"In the published scores, {headline}"

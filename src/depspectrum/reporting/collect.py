@@ -1,53 +1,57 @@
-"""Gathering what a study's jobs have left, whether or not all of them finished."""
+"""From what a study's jobs have left to the subject of its report."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Any
 
 import pandas as pd
 
-from depspectrum.analysis.evidence import Evidence, pieces_column
+from depspectrum.analysis.evidence import FAULT_COLUMNS, Evidence, pieces_column
 from depspectrum.analysis.findings import find
+from depspectrum.analysis.relations import tally
 from depspectrum.config.studies import Rule, ensemble_of
 from depspectrum.data.complexity import forms_per_lemma, non_projectivity, word_entropy
 from depspectrum.data.sentences import read_sentences
 from depspectrum.errors import InputError
 from depspectrum.paths import PARTS, RunFolder
-from depspectrum.plan import EnsembleKey, Plan, RunKey
+from depspectrum.plan import Plan
 from depspectrum.records import (
     Counts,
-    Coverage,
-    Manifest,
     PieceCount,
     RunRecord,
     ScoreRecord,
-    Selection,
 )
-from depspectrum.reporting.study_tables import size_differences
+from depspectrum.reporting.progress import gaps, reply_warnings, study_records
 from depspectrum.reporting.subject import StudyRecords, Subject
-from depspectrum.reporting.wording import listed, plural
+from depspectrum.reporting.wording import plural
 from depspectrum.scoring import Score
 
 
 def collect(plan: Plan) -> Subject:
-    study, repeats = _records(plan)
+    study, repeats = study_records(plan)
     if not study.runs:
         raise InputError(f"no run of the study {plan.name} has finished, so there is no report yet")
     rows = []
+    by_size = sorted(study.runs.items(), key=lambda item: item[1].train.sentences)
+    largest = {key.treebank: run.train.sentences for key, run in by_size}
     counts: dict[tuple[str, int, str], list[Counts]] = defaultdict(list)
     for row, run, folder in _contenders(study):
-        by_rule = ScoreRecord.read(folder.scores(row["treebank"])).counts
-        if run.settings["inputs"]["tags"] != "predicted":  # its tags are the gold ones, copied
-            by_rule = {rule: each.without_tags() for rule, each in by_rule.items()}
+        scored = ScoreRecord.read(folder.scores(row["treebank"]))
+        by_rule = _counts(scored, run)
         counts[row["treebank"], run.train.sentences, row["model"]].append(
             by_rule[plan.study.scoring]
         )
         row["train_sentences"] = run.train.sentences
-        rows.append(row | _scores(by_rule, plan.study.scoring))
+        rows.append(row | _scores(by_rule, plan.study.scoring) | _replies(scored, run))
+        if row["train_sentences"] == largest[row["treebank"]]:
+            gold = read_sentences(plan.layout.data(row["treebank"]).part("test"))
+            parsed = read_sentences(folder.predictions(row["treebank"]))
+            arcs = study.arcs.setdefault((row["treebank"], row["model"]), Counter())
+            arcs.update(tally(gold, parsed, plan.study.scoring))
     scores = pd.DataFrame(rows).dropna(axis=1, how="all")
     treebanks = {name: _facts(study, name) for name in study.manifests}
     table = pd.DataFrame.from_dict(treebanks, orient="index").rename_axis("treebank")
+    transfers = pd.DataFrame(_transfers(study))
     return Subject(
         title=plan.study.title or f"The study {plan.name}",
         origin=f"The study {plan.name}: {plural(len(study.runs), 'run')}, scored on held-out test "
@@ -56,8 +60,9 @@ def collect(plan: Plan) -> Subject:
         labels=plan.labels(),
         given=_given(study),
         series=plan.study.series,
-        warnings=[*_warnings(study), *repeats],
+        warnings=[*gaps(study), *repeats, *reply_warnings(plan, scores, transfers)],
         study=study,
+        transfers=transfers,
     )
 
 
@@ -67,10 +72,46 @@ def _contenders(study: StudyRecords) -> Iterator[tuple[dict[str, Any], RunRecord
     for key, run in study.runs.items():
         row = {"treebank": key.treebank, "model": key.model, "seed": key.seed}
         ranks = {f"{part}_rank": rank for part, rank in run.effective_ranks.items()}
-        yield row | {"parameters": run.parameters} | ranks, run, layout.run(*key)
+        cost = {"parameters": run.parameters, "seconds": round(run.seconds + run.parse_seconds)}
+        yield row | cost | ranks, run, layout.run(*key)
     for each in study.ensembles:
         row = {"treebank": each.treebank, "model": ensemble_of(each.model), "seed": "all"}
         yield row, study.runs[each.members[0]], layout.ensemble(*each)
+
+
+def _counts(scored: ScoreRecord, run: RunRecord) -> dict[str, Counts]:
+    if run.settings["inputs"]["tags"] == "predicted":
+        return scored.counts
+    return {rule: each.without_tags() for rule, each in scored.counts.items()}  # the gold, copied
+
+
+def _replies(scored: ScoreRecord, run: RunRecord) -> dict[str, int]:
+    if run.settings["family"] != "language_model":
+        return {}
+    faults = {column: scored.faults.get(kind, 0) for kind, column in FAULT_COLUMNS.items()}
+    return {"replies": len(scored.counts["strict"].words), **faults}
+
+
+def _transfers(study: StudyRecords) -> Iterator[dict[str, Any]]:
+    plan = study.plan
+    for each in study.transfers:
+        source, target = each.source, each.target
+        scored, run = (
+            ScoreRecord.read(plan.layout.run(*each.run).scores(target)),
+            study.runs[source],
+        )
+        score = Score.of(_counts(scored, run)[plan.study.scoring])
+        yield {
+            "source": source.treebank,
+            "source_language": plan.treebanks[source.treebank].language,
+            **{"model": source.model, "size": source.size, "seed": source.seed},
+            "target": target,
+            "target_language": plan.treebanks[target].language,
+            "shots": each.shots,
+            "seen": int(target in plan.within(source.treebank)),
+            **{"las": score.las, "uas": score.uas, "upos": score.upos},
+            **_replies(scored, run),
+        }
 
 
 def _scores(by_rule: dict[str, Counts], chosen: Rule) -> dict[str, float | None]:
@@ -101,81 +142,15 @@ def _facts(study: StudyRecords, name: str) -> dict[str, object]:
     }
 
 
-def _is_current(plan: Plan, ensemble: EnsembleKey) -> bool:
-    scores = plan.layout.ensemble(*ensemble).scores(ensemble.treebank)
-    members = (plan.layout.run(*run).predictions(run.treebank) for run in ensemble.members)
-    return scores.exists() and all(p.stat().st_mtime <= scores.stat().st_mtime for p in members)
-
-
-def _records(plan: Plan) -> tuple[StudyRecords, list[str]]:
-    layout = plan.layout
-    runs: dict[RunKey, RunRecord] = {}
-    missing, seen, repeats = [], set(), set()
-    for key, record in plan.finished(plan.runs()).items():
-        if record is None or not layout.run(*key).scores(key.treebank).exists():
-            missing.append(key)
-        elif (identity := key._replace(size=record.train.sentences)) in seen:
-            repeats.add(
-                f"{key.treebank} has only {record.train.sentences:,} training sentences, so the "
-                f"size {key.size} repeats another and is left out."
-            )
-        else:
-            seen.add(identity)
-            runs[key] = record
-    treebanks = dict.fromkeys(key.treebank for key in runs)
-    coverages = {name: layout.data(name).coverage for name in treebanks if plan.vectors(name)}
-    selections = {trial[:3]: layout.selection(*trial[:3]) for trial in plan.trials()}
-    voted = [each for each in plan.ensembles() if set(each.members) <= runs.keys()]
-    study = StudyRecords(
-        plan=plan,
-        runs=runs,
-        ensembles=[each for each in voted if _is_current(plan, each)],
-        missing=missing,
-        manifests={name: Manifest.read(layout.data(name).manifest) for name in treebanks},
-        coverages={name: Coverage.read(p) for name, p in coverages.items() if p.exists()},
-        selections={key: Selection.read(p) for key, p in selections.items() if p.exists()},
-        trial_seconds=sum(
-            trial.seconds for trial in plan.finished(plan.trials()).values() if trial
-        ),
-    )
-    return study, sorted(repeats)
-
-
 def _given(study: StudyRecords) -> dict[str, list[str]]:
     given: dict[str, list[str]] = {}
-    for model in study.plan.models:
+    for model in study.plan.study.models:
         runs = [run.given for key, run in study.runs.items() if key.model == model]
         if runs:
             given[model] = [
                 item if all(item in run for run in runs) else f"{item} (for some treebanks)"
                 for item in dict.fromkeys(item for run in runs for item in run)
             ]
+            if origin := study.plan.models[model].start_from:
+                given[model].append(f"the weights of {origin.model}, trained on {origin.treebank}")
     return given | {ensemble_of(each.model): given[each.model] for each in study.ensembles}
-
-
-def _warnings(study: StudyRecords) -> list[str]:
-    warnings = []
-    if study.missing:
-        total = len(study.plan.runs())
-        warnings.append(
-            f"Incomplete: {len(study.missing)} of {total} runs are missing or out of date."
-        )
-        warnings += _named("Missing", study.missing)
-    if waiting := len(study.plan.ensembles()) - len(study.ensembles):
-        warnings.append(f"Incomplete: {plural(waiting, 'ensemble')} still to be voted and scored.")
-    diverged = [key for key, run in study.runs.items() if run.status == "diverged"]
-    warnings += _named("Diverged, and scored with the best weights from before that", diverged)
-    if study.plan.study.beside_published:
-        warnings += size_differences(study)
-    return warnings
-
-
-def _named(heading: str, runs: list[RunKey]) -> list[str]:
-    lines = []
-    for treebank, of_treebank in groupby(runs, key=lambda run: run.treebank):
-        parts = [
-            f"{model} at size {size}, seed {listed(str(run.seed) for run in group)}"
-            for (model, size), group in groupby(of_treebank, key=lambda run: run[1:3])
-        ]
-        lines.append(f"{heading}: {treebank} ({'; '.join(parts)}).")
-    return lines

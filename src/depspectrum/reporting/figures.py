@@ -139,12 +139,17 @@ def capacity(subject: Subject) -> Figure | None:
     return Figure("capacity", "LAS against the number of weights", caption, drawing)
 
 
-def training_curves(subject: Subject, study: StudyRecords) -> Figure:
+def training_curves(subject: Subject, study: StudyRecords) -> Figure | None:
+    runs = {
+        key: run for key, run in study.runs.items() if run.best and run.best.dev_las is not None
+    }
+    if not runs:
+        return None
     cells = subject.findings.cells
     drawing, grid = panels(subject, len(cells), height=2.6)
     by_cell = dict(zip(cells, grid, strict=True))
-    for key, run in study.runs.items():
-        if (best := run.best) and best.dev_las is not None:
+    for key, run in runs.items():
+        if best := run.best:
             las = [epoch.dev_las or 0 for epoch in run.history]
             style = look(subject, key.model)
             style.update(linewidth=1, markevery=[best.epoch - 1])
@@ -152,7 +157,8 @@ def training_curves(subject: Subject, study: StudyRecords) -> Figure:
     for (treebank, size), axes in by_cell.items():
         axes.xaxis.set_major_locator(ticker.MaxNLocator(6, integer=True))
         label(axes, f"{subject.treebank(treebank)}, {size:,} sentences", "Epoch", "Dev LAS")
-    legend(drawing, [(subject.model(model), look(subject, model)) for model in study.plan.models])
+    models = dict.fromkeys(key.model for key in runs)
+    legend(drawing, [(subject.model(model), look(subject, model)) for model in models])
     caption = "One line a seed. The marker is the epoch whose weights were kept."
     return Figure("training_curves", "Training curves", caption, drawing)
 

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from depspectrum.config.catalogue import SMALL_WEIGHTS_MB, KeepWeights
+from depspectrum.config.families import parser_settings
 from depspectrum.errors import InputError
 from depspectrum.files import megabytes
 from depspectrum.plan import Plan, RunKey, TrialKey
 from depspectrum.records import RunRecord
+from depspectrum.reporting.requests import requests
 from depspectrum.reporting.wording import duration, listed, number, plural
 
 Job = RunKey | TrialKey
@@ -16,14 +18,16 @@ _RUN_MEGABYTES = 1  # records, logs and predictions
 
 def forecast(plan: Plan, keep_weights: KeepWeights) -> str:
     study = plan.study
-    trials, runs = plan.finished(plan.trials()), plan.finished(plan.runs())
+    trials, runs = plan.finished(plan.trials()), plan.finished(plan.every_run())
     manifests = {name: plan.manifest(name) for name in plan.treebanks}
     sizes = {name: each.parts["train"].sentences for name, each in manifests.items() if each}
     rows = [("model", "rule", "done", "to do", "time to go")]
     total, unknown = 0.0, 0
-    for model in study.models:
+    for model in dict.fromkeys(map(_row, runs)):
         for rule, jobs in (("tune", trials), ("train", runs)):
-            own: dict[Job, RunRecord | None] = {k: r for k, r in jobs.items() if k.model == model}
+            own: dict[Job, RunRecord | None] = {k: r for k, r in jobs.items() if _row(k) == model}
+            if not own:
+                continue
             waiting = [job for job, record in own.items() if record is None]
             known = [r for r in own.values() if r] or [
                 r for k, r in trials.items() if r and k.model == model
@@ -35,26 +39,52 @@ def forecast(plan: Plan, keep_weights: KeepWeights) -> str:
     for rule, records in (("tune", trials.values()), ("train", runs.values())):
         done = sum(record is not None for record in records)
         rows.append(("all", rule, str(done), str(len(records) - done), ""))
-    factors = (study.treebanks, study.models, study.sizes, study.seeds)
+    zero_shot = [each for each in plan.transfers() if each.target != each.run.treebank]
+    if zero_shot:
+        files = (
+            (plan.layout.run(*each.run).predictions(each.target), each.run) for each in zero_shot
+        )
+        done = sum(plan.is_newer(*each) for each in files)
+        rows.append(("all", "predict", str(done), str(len(zero_shot) - done), ""))
+    factors = (plan.present(study.treebanks), study.models, study.sizes, study.seeds)
     shape = map(plural, map(len, factors), ("treebank", "model", "size", "seed"))
     width = max(len(row[0]) for row in rows)
     return "\n".join(
         [
             f"Study {plan.name}: {' x '.join(shape)}\n",
-            *(f"  {a:{width}}  {b:5}  {c:>5}  {d:>5}  {e:>10}".rstrip() for a, b, c, d, e in rows),
+            *(f"  {a:{width}}  {b:7}  {c:>5}  {d:>5}  {e:>10}".rstrip() for a, b, c, d, e in rows),
             f"\nTime: {_time(total, unknown)}",
+            *requests(plan, runs),
             *_downloads(plan),
             _disk(plan, runs, keep_weights),
+            *absences(plan),
             *_absent_sources(plan),
         ]
     )
 
 
-def _absent_sources(plan: Plan) -> Iterator[str]:
+def absences(plan: Plan) -> Iterator[str]:
+    undecided, present = plan.undecided(plan.treebanks), plan.present(plan.treebanks)
     for name, treebank in plan.treebanks.items():
-        for entry in (treebank, treebank.vectors):
+        about = f"{treebank.language} ({name})"
+        if name in undecided:
+            yield f"{about} is optional, and is counted once its source has been fetched."
+        elif name not in present:
+            yield f"{about} is left out: {treebank.source.location} has none of its files."
+
+
+def _row(job: Job) -> str:
+    """A model's few-shot followers, one for each source, share a row."""
+    model, follows, _ = job.model.partition(".from.")
+    return f"{model}, few-shot" if follows else model
+
+
+def _absent_sources(plan: Plan) -> Iterator[str]:
+    for name in plan.present(plan.treebanks):
+        vectors = (treebank := plan.treebanks[name]).vectors
+        for entry in (treebank, vectors, *(vectors.texts if vectors else ())):
             try:
-                if entry and entry.source.path:
+                if entry and entry.source and entry.source.path:
                     entry.files()
             except InputError as error:
                 yield f"Problem with {name}: {error}"
@@ -71,12 +101,13 @@ def _seconds(
         sentences = _sentences(job, sizes) or fmean(run.train.sentences for run in known)
         nearest = min((run.train.sentences for run in known), key=lambda n: abs(n - sentences))
         is_run = isinstance(job, RunKey)
-        epochs = plan.models[job.model].on(job.treebank).training.epochs
+        epochs = plan.models[job.model].on(job.treebank).epochs
         total += fmean(
             run.seconds
             * (sentences + run.dev.sentences / 3)  # evaluation is a third of training's work
             / (nearest + run.dev.sentences / 3)
-            * (epochs / run.settings["training"]["epochs"] if is_run else 1)
+            * (epochs / parser_settings(run.settings).epochs if is_run and epochs else 1)
+            + run.parse_seconds
             for run in known
             if run.train.sentences == nearest
         )
@@ -116,14 +147,16 @@ def _disk(plan: Plan, runs: dict[RunKey, RunRecord | None], keep_weights: KeepWe
         if not layout.download(key).receipt.exists()
     )
     unknown = []
-    for model in plan.study.models:
+    kept = {each.start_from.model for each in plan.models.values() if each.start_from}
+    kept.update(plan.study.models if plan.study.targets else ())
+    for model in plan.models:
         own = {key: record for key, record in runs.items() if key.model == model}
         done = [megabytes(layout.run(*key).path) for key, record in own.items() if record]
         allowance = _RUN_MEGABYTES + SMALL_WEIGHTS_MB * (keep_weights == "small")
         more += (len(own) - len(done)) * (fmean(done) if done else allowance)
-        if not done and keep_weights == "all":
+        if own and not done and (keep_weights == "all" or model in kept):
             unknown.append(model)
     used = megabytes(layout.results) + megabytes(layout.downloads)
     return f"Disk: {used:,.0f} MB in use, and up to about {more:,.0f} MB more" + (
-        f", with the weights of {listed(unknown)} on top." if unknown else "."
+        f", with the weights of {listed(unknown, 6)} on top." if unknown else "."
     )

@@ -9,7 +9,15 @@ import jinja2
 import matplotlib as mpl
 import yaml
 
-from depspectrum.reporting import comparison_tables, figures, study_tables, tables, trend_tables
+from depspectrum.reporting import (
+    comparison_tables,
+    errors,
+    figures,
+    study_tables,
+    tables,
+    transfer,
+    trend_tables,
+)
 from depspectrum.reporting.answer import answer
 from depspectrum.reporting.figure import STYLE, Figure
 from depspectrum.reporting.subject import Subject
@@ -37,6 +45,12 @@ def sections(subject: Subject) -> list[Section]:
                 tables.leaders(subject),
                 tables.inputs(subject),
             ],
+            ("transfer", "Transfer"): [
+                transfer.heat_map(subject),
+                *(transfer.transfer_table(subject, metric) for metric in ("las", "uas")),
+            ]
+            if len(subject.transfers)
+            else [],
             ("data", "Data"): [
                 tables.splits(subject),
                 tables.complexity(subject),
@@ -44,6 +58,8 @@ def sections(subject: Subject) -> list[Section]:
             ],
             ("scores", "Scores"): [
                 *(tables.scores(subject, metric) for metric in metrics),
+                tables.macro_averages(subject),
+                errors.malformed_replies(subject),
                 figures.capacity(subject) if subject.series else None,
                 comparison_tables.capacity(subject) if subject.series else None,
             ],
@@ -66,6 +82,12 @@ def sections(subject: Subject) -> list[Section]:
         if study and study.plan.study.beside_published:
             contents["paper", "Beside the paper"] = [*study_tables.beside_published(subject)]
         if study:
+            contents["analysis", "Error analysis"] = [
+                errors.relation_bars(subject, study),
+                errors.relation_table(subject, study),
+                errors.length_curves(subject, study),
+                errors.length_table(study),
+            ]
             contents["training", "Training"] = [
                 figures.training_curves(subject, study),
                 study_tables.tuning(subject, study),

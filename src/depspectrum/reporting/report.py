@@ -64,7 +64,6 @@ def report_on_published(out: ReportFolder) -> Report:
     subject = _from_tables(PUBLISHED_SCORES, PUBLISHED_TREEBANKS, None, USUAL_BASELINE, "mattr")
     catalogue = load_configuration().models
     models = {name: catalogue[name] for name in subject.models}
-    inputs = {name: model.settings.inputs for name, model in models.items()}
     published = replace(
         subject,
         title="Published scores: four parsers on ten treebanks",
@@ -73,7 +72,7 @@ def report_on_published(out: ReportFolder) -> Report:
         "sentences that were trained on; the paper's own fits use 13,074.",
         published=True,
         labels={name: model.label or name for name, model in models.items()},
-        given={name: each.in_words(each.takes_vectors) for name, each in inputs.items()},
+        given={n: m.settings.given(m.settings.inputs.takes_vectors) for n, m in models.items()},
     )
     return _write(published, out)
 
@@ -109,6 +108,8 @@ def _write(subject: Subject, out: ReportFolder, inputs: tuple[Path, ...] = ()) -
         files[out.scores] = to_csv(findings.evidence.scores)
         files[out.counts] = to_csv(counts_table(findings.evidence))
         files[out.treebanks] = to_csv(findings.evidence.treebanks.reset_index())
+    if len(subject.transfers):
+        files[out.transfers] = to_csv(subject.transfers)
     for item in (item for section in parts for item in section.items):
         if isinstance(item, Table):
             files[out.table(item.name, "csv")] = item.csv()

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from depspectrum.analysis.evidence import read_evidence
+from depspectrum.config.families import parser_settings
 from depspectrum.paths import PARTS, PUBLISHED_SCALING, PUBLISHED_SCORES, PUBLISHED_TREEBANKS
 from depspectrum.reporting.subject import StudyRecords, Subject
 from depspectrum.reporting.table import Table, Text
@@ -58,22 +59,22 @@ def costs(subject: Subject, study: StudyRecords) -> Table:
         runs = [record for key, record in study.runs.items() if key.model == model]
         if not runs:
             continue
-        unfinished = [r for r in runs if len(r.history) == r.settings["training"]["epochs"]]
+        unfinished = [r for r in runs if 0 < len(r.history) == parser_settings(r.settings).epochs]
         rows.append(
             [
                 subject.model(model),
                 number(len(runs)),
                 number(len(unfinished)),
                 number(max(run.parameters for run in runs) / 1e6, 1),
-                duration(sum(run.seconds for run in runs)),
+                duration(sum(run.seconds + run.parse_seconds for run in runs)),
                 number(max(run.peak_memory_mb or 0 for run in runs) / 1000 or None, 1),
                 listed(sorted({f"{run.hardware}, threads: {run.threads}" for run in runs})),
             ]
         )
     headings = [Text("Model"), "Runs", "At epoch limit", "Trained weights (M)", "Time", "Peak GB"]
     caption = (
-        "Time is summed over runs, and weights and memory are the largest of any run. A run that "
-        "reached its epoch limit might have improved further. "
+        "Time, to train and to parse the test set, is summed over runs. Weights and memory are the "
+        "largest of any run. A run that reached its epoch limit might have improved further. "
         f"Trials took another {duration(study.trial_seconds)}."
     )
     return Table("costs", "Training cost", caption, [*headings, Text("Hardware")], rows)

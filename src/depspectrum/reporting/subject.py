@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import pandas as pd
+
 from depspectrum.analysis.crossover import Contrast
 from depspectrum.analysis.findings import Findings
+from depspectrum.analysis.relations import Tally
 from depspectrum.config.parsers import GOLD_LEMMAS, GOLD_TAGS
-from depspectrum.plan import EnsembleKey, Plan, RunKey
+from depspectrum.plan import EnsembleKey, Plan, RunKey, Transfer
 from depspectrum.records import Coverage, Manifest, RunRecord, Selection
 from depspectrum.reporting.wording import listed
 
@@ -16,11 +19,13 @@ class StudyRecords:
     plan: Plan
     runs: dict[RunKey, RunRecord]
     ensembles: list[EnsembleKey]
+    transfers: list[Transfer]
     missing: list[RunKey]
     manifests: dict[str, Manifest]
     coverages: dict[str, Coverage]
     selections: dict[tuple[str, str, int | str], Selection]
     trial_seconds: float
+    arcs: dict[tuple[str, str], Tally] = field(default_factory=dict)  # by treebank and model
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Subject:
     warnings: list[str] = field(default_factory=list)
     sources: Mapping[str, str] = field(default_factory=dict)  # file -> SHA-256
     study: StudyRecords | None = None
+    transfers: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row a run and target
 
     @property
     def models(self) -> list[str]:
@@ -47,6 +53,12 @@ class Subject:
         languages = self.findings.evidence.treebanks["language"]
         language = languages.get(name, name)
         return language if (languages == language).sum() <= 1 else f"{language} ({name})"
+
+    def transfer_name(self, name: str) -> str:
+        """Sources and targets are named by language only if that tells them all apart."""
+        pairs = ([role, f"{role}_language"] for role in ("source", "target"))
+        languages = dict(row for pair in pairs for row in self.transfers[pair].to_numpy())
+        return languages[name] if len(set(languages.values())) == len(languages) else name
 
     def rival(self, contrast: Contrast | tuple[str, str]) -> str:
         """A comparison's name, which needs its baseline only if there are several."""

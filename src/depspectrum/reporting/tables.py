@@ -1,5 +1,7 @@
 """The paper's tables of data and scores for any study, and the table that backs the answer."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -116,12 +118,7 @@ def scores(subject: Subject, metric: str) -> Table:
     rows = []
     for treebank, size in subject.findings.cells:
         values = [found.get((treebank, size, model), (np.nan, np.nan)) for model in models]
-        highest = pd.Series([mean for mean, _ in values]).max()
-        row = [subject.treebank(treebank), number(size)]
-        for mean, sd in values:
-            text = number(mean, 2) + ("" if pd.isna(sd) else f" ± {sd:.2f}")
-            row.append(Best(text) if mean == highest else text)
-        rows.append(row)
+        rows.append([subject.treebank(treebank), number(size), *_with_deviations(values)])
     return Table(
         metric,
         f"Table 3{'abc'[METRICS.index(metric)]}. {metric.upper()}",
@@ -130,6 +127,43 @@ def scores(subject: Subject, metric: str) -> Table:
         rows,
         data,
     )
+
+
+def macro_averages(subject: Subject) -> Table | None:
+    """Only of models that have a score on every treebank, or the averages could not be compared."""
+    means, metrics = subject.findings.means, subject.findings.evidence.metrics[::-1]
+    treebanks = means["treebank"].nunique()
+    if treebanks == 1:
+        return None
+    largest = means["train_sentences"] == means.groupby("treebank")["train_sentences"].transform(
+        "max"
+    )
+    groups = means[largest].dropna(subset="mean").groupby(["model", "metric"], sort=False)
+    data = groups.agg(mean=("mean", "mean"), sd=("sd", "mean"))[groups.size() == treebanks]
+    columns = [
+        _with_deviations(
+            [data.T.get((model, metric), (np.nan, np.nan)) for model in subject.models]
+        )
+        for metric in metrics
+    ]
+    rows = [[subject.model(m), *cells] for m, *cells in zip(subject.models, *columns, strict=True)]
+    caption = (
+        f"The mean over {treebanks} treebanks, each at its largest size, ± their mean standard "
+        "deviation over seeds."
+    )
+    headings = [Text("Model"), *map(str.upper, metrics)]
+    title = "Macro-averages"
+    return Table("macro", title, subject.caption(caption), headings, rows, data.reset_index())
+
+
+def _with_deviations(values: Sequence[tuple[float, float]]) -> list[str]:
+    highest = pd.Series([mean for mean, _ in values]).max()
+    return [
+        (Best if mean == highest else str)(
+            number(mean, 2) + ("" if pd.isna(sd) else f" ± {sd:.2f}")
+        )
+        for mean, sd in values
+    ]
 
 
 def error_rates(subject: Subject, metric: str) -> Table:

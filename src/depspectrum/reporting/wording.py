@@ -1,5 +1,6 @@
 """Numbers and lists as the report writes them."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import pandas as pd
@@ -38,3 +39,7 @@ def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
+
+
+def confusions(taken_for: Counter[str], words: int) -> str:
+    return ", ".join(f"{label} ({100 * n / words:.1f})" for label, n in taken_for.most_common(3))

@@ -29,6 +29,21 @@ class Checkpoint:
             torch.save({"format_version": FORMAT_VERSION, "stamp": self.stamp, **state}, scratch)
         self.saved_at = time.monotonic()
 
+    @property
+    def folder(self) -> Path:
+        return self.path.with_suffix(".files")
+
+    def load_with_folder(self) -> tuple[dict[str, Any] | None, Path]:
+        """For an outside parser's own files, which last as long as the state does."""
+        if (state := self.load()) is None:
+            self.discard()
+        self.folder.mkdir(exist_ok=True)
+        return state, self.folder
+
+    def discard(self) -> None:
+        remove(self.path)
+        remove(self.folder)
+
     def load(self) -> dict[str, Any] | None:
         # A job that was killed while saving leaves its scratch file, which can be gigabytes.
         for scratch in self.path.parent.glob(f".*.{self.path.name}"):

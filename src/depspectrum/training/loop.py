@@ -5,18 +5,16 @@ import math
 import random
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Generic
 
 import torch
 from torch import Tensor, nn
 
 from depspectrum.config.studies import Rule
 from depspectrum.data.sentences import Sentence
-from depspectrum.errors import InputError
 from depspectrum.parsers.annotation import Wishes
-from depspectrum.parsers.batches import BLANK, Example, within_budget
-from depspectrum.parsers.network import Network
-from depspectrum.parsers.transformer import half_precision
+from depspectrum.parsers.batches import within_budget
+from depspectrum.parsers.engine import Item, Learner
 from depspectrum.records import Epoch, best_epoch
 from depspectrum.scoring import Score, count
 from depspectrum.training.averaging import Average
@@ -28,32 +26,19 @@ log = logging.getLogger(__name__)
 SELECTION_RULE: Rule = "supar"  # fixed, so that a study's choice of rule never retrains anything
 
 
-def _examples(network: Network, train: Sequence[Sentence]) -> list[Example]:
-    examples = [network.featurise(sentence, with_tree=True) for sentence in train]
-    whole = [example for example in examples if BLANK not in example.heads]
-    if network.decoder.takes_partial_trees or len(whole) == len(examples):
-        return examples
-    if not whole:
-        raise InputError("this model needs whole trees, and all are partial. Use a graph model.")
-    log.warning("this model needs whole trees, so it skips %d", len(examples) - len(whole))
-    return whole
-
-
-class Trainer:
+class Trainer(Generic[Item]):
     def __init__(
-        self, network: Network, train: Sequence[Sentence], dev: Sequence[Sentence], seed: int
+        self, network: Learner[Item], train: Sequence[Sentence], dev: Sequence[Sentence], seed: int
     ) -> None:
         self.network, self.dev, self.seed = network, dev, seed
-        self.settings = network.settings.training
-        self.examples = _examples(network, train)
+        self.settings = network.schedule
+        self.examples = network.examples(train, dev)
         self.parameters = {n: p for n, p in network.named_parameters() if p.requires_grad}
         self.optimiser = self._optimiser()
         self.average = Average(self.parameters, self.settings.average)
-        if (pretrained := network.encoder.transformer) and pretrained.settings.frozen:
-            pretrained.remember([*self.examples, *map(network.featurise, dev)])
-        transformer = network.settings.inputs.transformer
-        fp16 = transformer and half_precision(transformer, network.device) == torch.float16
-        self.scaler = torch.GradScaler(network.device.type, enabled=bool(fp16))
+        self.scaler = torch.GradScaler(
+            network.device.type, enabled=network.half_type == torch.float16
+        )
         self.history: list[Epoch] = []
         self.resumed_after: list[int] = []
         self.best_weights: dict[str, Tensor] = {}
@@ -88,7 +73,7 @@ class Trainer:
             return False
 
         with self.average.in_place_of_the_weights():
-            parsed = self.network.annotate(self.dev, Wishes(quick=True))
+            parsed = self.network.annotate(self.dev, Wishes(quick=True)) if self.dev else []
             dev = Score.of(count(self.dev, parsed, SELECTION_RULE))
             uas, las = (dev.uas, dev.las) if self.dev else (None, None)
             seconds = time.perf_counter() - started
@@ -104,12 +89,12 @@ class Trainer:
         )
         return True
 
-    def _update(self, batch: Sequence[Example], rate: float) -> Tensor:
-        words = sum(len(example.words) - 1 for example in batch)
+    def _update(self, batch: Sequence[Item], rate: float) -> Tensor:
+        targets = sum(example.targets for example in batch)
         limit = self.settings.pass_tokens
         total = torch.zeros((), device=self.network.device)
         for part in within_budget(batch, limit) if limit else [slice(None)]:
-            loss = self.network.loss(batch[part]) / words
+            loss = self.network.loss(batch[part]) / targets
             self.scaler.scale(loss).backward()
             total += loss.detach()
         self.scaler.unscale_(self.optimiser)
@@ -122,8 +107,7 @@ class Trainer:
         return total
 
     def _optimiser(self) -> torch.optim.Optimizer:
-        settings, transformer = self.settings, self.network.encoder.transformer
-        pretrained = set(transformer.parameters() if transformer else ())
+        settings, pretrained = self.settings, set(self.network.pretrained_parameters())
         trained = self.parameters.values()
         groups = [
             {"params": [p for p in trained if p in pretrained], "full_lr": settings.lr},

@@ -3,7 +3,9 @@
 import platform
 import re
 import sys
+from collections.abc import Iterable
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 import torch
@@ -11,8 +13,8 @@ import torch
 from depspectrum.version import VERSION
 
 
-def versions() -> dict[str, str]:
-    libraries = {name: metadata.version(name) for name in ("torch", "supar", "transformers")}
+def versions(names: Iterable[str]) -> dict[str, str]:
+    libraries = {name: metadata.version(name) for name in ("torch", *names) if find_spec(name)}
     return {
         "depspectrum": VERSION,
         "python": platform.python_version(),

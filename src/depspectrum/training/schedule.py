@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from depspectrum.config.parsers import Training
-from depspectrum.parsers.batches import Example
+from depspectrum.parsers.engine import Item
 
 
 def rate_factor(settings: Training, step: int, total_steps: int) -> float:
@@ -20,8 +20,8 @@ def rate_factor(settings: Training, step: int, total_steps: int) -> float:
 
 
 def epoch_batches(
-    examples: Sequence[Example], settings: Training, shuffler: random.Random
-) -> list[list[Example]]:
+    examples: Sequence[Item], settings: Training, shuffler: random.Random
+) -> list[list[Item]]:
     """Batches of similar length, each in rising order. Their number is the same in every epoch."""
     ordered = sorted(shuffler.sample(examples, len(examples)), key=lambda each: each.tokens)
     if settings.batch_sentences:
@@ -31,7 +31,7 @@ def epoch_batches(
         costs = [example.tokens for example in ordered]
         count = max(settings.min_batches, math.ceil(sum(costs) / settings.batch_tokens))
     total = sum(costs)
-    batches: dict[int, list[Example]] = {}
+    batches: dict[int, list[Item]] = {}
     for example, before in zip(ordered, accumulate(costs, initial=0), strict=False):
         batches.setdefault(before * count // total, []).append(example)
     return shuffler.sample(list(batches.values()), len(batches))

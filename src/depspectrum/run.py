@@ -15,55 +15,67 @@ from filelock import FileLock, Timeout
 from depspectrum.config.catalogue import SMALL_WEIGHTS_MB, Device, KeepWeights
 from depspectrum.config.parsers import ParserSettings
 from depspectrum.data.downloads import encoder_folder
-from depspectrum.data.sentences import Sentence, read_sentences, write_sentences
+from depspectrum.data.sentences import read_sentences, write_sentences
 from depspectrum.data.splits import describe
 from depspectrum.data.training_data import TrainingData
 from depspectrum.errors import InputError
-from depspectrum.files import files_under, remove, sha256, write_text
+from depspectrum.families import family
+from depspectrum.families.contract import Outcome, Place, Task
+from depspectrum.files import fingerprint, remove, sha256, write_text
 from depspectrum.parsers.annotation import Wishes
 from depspectrum.parsers.devices import claim_device
-from depspectrum.parsers.folder import save_network
-from depspectrum.parsers.network import Network
+from depspectrum.parsers.engine import Engine
+from depspectrum.parsers.folder import save_model
 from depspectrum.parsers.parser import annotate_in_chunks
-from depspectrum.parsers.rank import effective_ranks
-from depspectrum.parsers.transfer import continued
-from depspectrum.paths import ModelFolder, RunFolder
-from depspectrum.records import Epoch, RunRecord
+from depspectrum.parsers.stored import stored_settings
+from depspectrum.paths import ModelFolder, RunFolder, user_replies
+from depspectrum.records import Epoch, RunRecord, best_epoch
 from depspectrum.training import provenance
 from depspectrum.training.checkpoints import Checkpoint
-from depspectrum.training.loop import Trainer
 
 log = logging.getLogger(__name__)
 
 LOCK_WAIT_SECONDS = 30  # a preempted job's first copy may still be shutting down
 
 
-@dataclass(frozen=True)
+@dataclass
 class Run:
-    network: Network
-    record: RunRecord
-    dev: list[Sentence]
+    outcome: Outcome
+    parse_seconds: float = 0
 
     def predict(self, test: Path, out: Path, examine: bool) -> None:
         self._require_weights()
-        wishes = Wishes(confidence=examine, examine=examine)
-        write_sentences(out, annotate_in_chunks(self.network, read_sentences(test), wishes))
+        started = time.perf_counter()
+        predict(self.outcome.engine, test, out, examine)
+        self.parse_seconds += time.perf_counter() - started
 
     def save(self, folder: Path) -> None:
         self._require_weights()
-        self.network.calibrate(self.dev)
-        save_network(self.network, folder)
+        save_model(self.outcome.engine, folder)
 
     def keep_or_discard(self, folder: Path, keep: KeepWeights) -> None:
-        megabytes = sum(weight.nbytes for weight in self.network.state_dict().values()) / 1e6
-        if keep == "all" or (keep == "small" and megabytes < SMALL_WEIGHTS_MB):
+        if keep == "all" or (keep == "small" and self.outcome.megabytes < SMALL_WEIGHTS_MB):
             self.save(folder)
         else:
             remove(folder)  # an earlier run's model would pass for this one's
 
     def _require_weights(self) -> None:
-        if self.record.best is None:
+        if self.outcome.diverged and not self.outcome.history:
             raise InputError("training diverged in its first epoch. Lower `training.lr`.")
+
+
+def predict(engine: Engine, test: Path, out: Path, examine: bool = False) -> None:
+    wishes = Wishes(confidence=examine, examine=examine)
+    write_sentences(out, annotate_in_chunks(engine, read_sentences(test), wishes))
+
+
+def kept_model(run: RunFolder) -> Path:
+    if not ModelFolder(run.model).record.exists():
+        raise InputError(
+            f"{run.path} did not keep its model, since nothing needed it then. Delete that folder, "
+            "and run the study again."
+        )
+    return run.model
 
 
 @contextmanager
@@ -75,50 +87,56 @@ def trained(
     device: Device,
     checkpoint_seconds: float,
     start_from: Path | None = None,
+    replies: Path | None = None,
 ) -> Iterator[Run]:
     """Train, or resume. The folder stays locked, and its checkpoint kept, until the block ends."""
+    module, start = family(settings), ModelFolder(start_from) if start_from else None
+    origin = _origin(settings, start) if start else None
     with _sole_writer(out), claim_device(device) as claimed, flushing_denormals():
+        stamp = _stamp(settings, data, seed, origin)
+        checkpoint = Checkpoint(out.checkpoint, stamp, checkpoint_seconds)
+        task = Task(data, seed, Place(claimed, replies or user_replies()), checkpoint, start)
+        if settings.epochs:
+            log.info("training on %d sentences, on the %s", len(data.train), claimed.type.upper())
         started = time.perf_counter()
         torch.manual_seed(seed)
-        if start_from:
-            network = continued(settings, data.train, start_from)
-        else:
-            network = Network.untrained(settings, data.train, data.vectors)
-        origin = sha256(ModelFolder(start_from).weights) if start_from else None
-        trainer = Trainer(network.to(claimed), data.train, data.dev, seed)
-        log.info("training on %d sentences, on the %s", len(data.train), claimed.type.upper())
-        setup_seconds = time.perf_counter() - started
-        stamp = _stamp(settings, data, seed, origin)
-        trainer.fit(Checkpoint(out.checkpoint, stamp, checkpoint_seconds))
-        if network.encoder.transformer:
-            network.encoder.transformer.merge_rows()
-            network.encoder.transformer.remembered.clear()
-        record = RunRecord(
+        outcome = module.train(settings, task)
+        seconds = outcome.earlier_seconds + time.perf_counter() - started
+        if (best := best_epoch(outcome.history)) and best.dev_las is not None:
+            log.info("best dev LAS %.2f, in epoch %d", best.dev_las, best.epoch)
+        yield (run := Run(outcome))
+        _write_history(outcome.history, out.history)
+        RunRecord(
             settings=settings.model_dump(mode="json"),
             seed=seed,
-            status="diverged" if trainer.diverged else "finished",
-            given=settings.inputs.in_words(has_vectors=network.vocabulary.vector_size is not None),
-            parameters=sum(parameter.numel() for parameter in trainer.parameters.values()),
-            effective_ranks=effective_ranks(network),
+            status="diverged" if outcome.diverged else "finished",
+            given=settings.given(outcome.has_vectors),
+            parameters=outcome.parameters,
+            effective_ranks=outcome.effective_ranks,
             train=describe(data.train),
             dev=describe(data.dev),
             started_from=origin,
-            history=trainer.history,
-            resumed_after=trainer.resumed_after,
-            seconds=setup_seconds + sum(epoch.seconds for epoch in trainer.history),
+            history=outcome.history,
+            resumed_after=outcome.resumed_after,
+            seconds=seconds,
+            parse_seconds=run.parse_seconds,
             peak_memory_mb=provenance.peak_memory_mb(),
             hardware=provenance.hardware(claimed),
             threads=torch.get_num_threads(),
-            versions=provenance.versions(),
+            versions=provenance.versions(settings.LIBRARIES),
             finished_at=datetime.now(UTC).replace(microsecond=0),
-        )
-        del trainer  # the optimiser's state is twice the size of the network
-        if (best := record.best) and data.dev:
-            log.info("best dev LAS %.2f, in epoch %d", best.dev_las, best.epoch)
-        yield Run(network, record, data.dev)
-        _write_history(record.history, out.history)
-        record.write(out.record)
-        remove(out.checkpoint)
+        ).write(out.record)
+        checkpoint.discard()
+
+
+def _origin(settings: ParserSettings, start: ModelFolder) -> str:
+    """What tells the model to start from apart from any other."""
+    settings.require("start from another model", start.path)
+    if (other := stored_settings(start.path)).MODULE != settings.MODULE:
+        raise InputError(f"{start.path} is a {other.family} model, and this is {settings.family}")
+    if start.weights.exists():
+        return sha256(start.weights)
+    return hashlib.sha256(repr(fingerprint(start.transformer)).encode()).hexdigest()
 
 
 @contextmanager
@@ -151,10 +169,8 @@ def _stamp(settings: ParserSettings, data: TrainingData, seed: int, origin: str 
     facts: list[object] = [settings.as_argument(), seed, describe(data.train), describe(data.dev)]
     if origin:
         facts.append(origin)
-    elif transformer := settings.inputs.transformer:
-        # Sizes and times stand in for hashing gigabytes.
-        files = files_under(encoder_folder(transformer.source))
-        facts += [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    elif settings.pretrained:
+        facts += fingerprint(encoder_folder(settings.pretrained))
     digest = hashlib.sha256(repr(facts).encode())
     if data.vectors:
         digest.update("\n".join(data.vectors.words).encode())

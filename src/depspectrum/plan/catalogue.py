@@ -1,48 +1,23 @@
-"""From a study to its downloads, trials and runs, and from those to their settings."""
+"""Any job's settings and sources, and whether it has finished."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
-from typing import Literal, NamedTuple, Self, TypeVar
+from typing import Literal, TypeVar
 
-from depspectrum.config.base import Frozen, require_known
+from depspectrum.config.base import Frozen
 from depspectrum.config.catalogue import Configuration
+from depspectrum.config.families import parser_settings
 from depspectrum.config.models import Model, Size
-from depspectrum.config.parsers import ParserSettings, parser_settings
+from depspectrum.config.parsers import ParserSettings
 from depspectrum.config.sources import Source
-from depspectrum.config.studies import Study, ensemble_of
 from depspectrum.config.treebanks import Corpus, Treebank, Vectors
+from depspectrum.errors import InputError
 from depspectrum.paths import Layout
+from depspectrum.plan.keys import TUNING_SEED, RunKey, TrialKey, few_shot_origins
 from depspectrum.records import Manifest, RunRecord, Selection
 
 Content = Literal["data", "encoder"]
-TUNING_SEED = 0
-
-
-class RunKey(NamedTuple):
-    treebank: str
-    model: str
-    size: Size
-    seed: int
-
-
-class TrialKey(NamedTuple):
-    treebank: str
-    model: str
-    size: Size
-    trial: str
-
-
-class EnsembleKey(NamedTuple):
-    treebank: str
-    model: str
-    size: Size
-    seeds: str
-
-    @property
-    def members(self) -> list[RunKey]:
-        return [RunKey(*self[:3], int(seed)) for seed in self.seeds.split("-")]
 
 
 Job = TypeVar("Job", RunKey, TrialKey)
@@ -63,29 +38,77 @@ class Catalogue(Frozen):
 
     @classmethod
     def of(cls, configuration: Configuration) -> "Catalogue":
+        models = dict(configuration.models)
+        for study in configuration.studies.values():
+            models |= {
+                each.follower: models[each.model].after(each) for each in few_shot_origins(study)
+            }
         layout = Layout(configuration.results, configuration.downloads)
-        return Catalogue(
-            treebanks=configuration.treebanks, models=configuration.models, layout=layout
-        )
+        return Catalogue(treebanks=configuration.treebanks, models=models, layout=layout)
 
     def corpus(self, treebank: str) -> Corpus:
         entry = self.treebanks[treebank]
         source = self.layout.fetched(entry.source)
+        if source.treebanks:
+            source = source.model_copy(update={"treebanks": tuple(self.members(treebank))})
         return Corpus.model_validate(
             {key: getattr(entry, key) for key in Corpus.model_fields} | {"source": source}
         )
 
+    def members(self, treebank: str) -> list[str]:
+        return self.present(self.treebanks[treebank].source.treebanks or ())
+
+    def within(self, treebank: str) -> list[str]:
+        """Itself, and every treebank that it joins."""
+        members = self.treebanks[treebank].source.treebanks or ()
+        return [treebank, *(name for member in members for name in self.within(member))]
+
+    def undecided(self, treebanks: Iterable[str]) -> list[str]:
+        """The optional ones whose source has to be fetched before it is known to have them."""
+        sources = {n: self.treebanks[n].source for n in treebanks if self.treebanks[n].optional}
+        return [
+            name
+            for name, source in sources.items()
+            if source.is_remote and not self.layout.download(source.key).receipt.exists()
+        ]
+
+    def present(self, treebanks: Iterable[str]) -> list[str]:
+        """Without the optional ones whose files are not there."""
+        return [n for n in treebanks if not self.treebanks[n].optional or self.has_files(n)]
+
+    def has_files(self, treebank: str) -> bool:
+        try:
+            return bool(self.members(treebank) or self.corpus(treebank).files())
+        except InputError:
+            return False
+
+    def texts(self, treebank: str) -> Vectors | None:
+        """The settings that its vectors are trained with, if they are trained here."""
+        entry = self.treebanks[treebank].vectors
+        if not (entry and entry.texts):
+            return None
+        texts = [
+            t.model_copy(update={"source": self.layout.fetched(t.source)}) for t in entry.texts
+        ]
+        return entry.model_copy(update={"texts": tuple(texts)})
+
     def vectors(self, treebank: str) -> Vectors | None:
         entry = self.treebanks[treebank].vectors
-        return entry and entry.model_copy(update={"source": self.layout.fetched(entry.source)})
+        if entry and entry.source:
+            return entry.model_copy(update={"source": self.layout.fetched(entry.source)})
+        return entry and Vectors(source=Source(path=self.layout.data(treebank).fasttext))
 
     def uses_vectors(self, treebank: str, model: str) -> bool:
-        takes_them = self.models[model].on(treebank).inputs.takes_vectors
+        entry = self.models[model]
+        takes_them = entry.on(treebank).inputs.takes_vectors and not entry.start_from
         return takes_them and self.treebanks[treebank].vectors is not None
 
     def encoder(self, treebank: str, model: str) -> Source | None:
-        transformer = self.models[model].on(treebank).inputs.transformer
-        return transformer.source if transformer else None
+        return self.models[model].on(treebank).pretrained
+
+    def origin(self, model: str, seed: int) -> RunKey | None:
+        start = self.models[model].start_from
+        return RunKey(start.treebank, start.model, start.size, seed) if start else None
 
     def run_settings(self, treebank: str, model: str) -> ParserSettings:
         return self._offline(self.models[model].on(treebank))
@@ -109,7 +132,13 @@ class Catalogue(Frozen):
         path = self.layout.data(treebank).manifest
         found = Manifest.read(path) if path.exists() else None
         current = found and Corpus.model_validate(found.corpus) == self.corpus(treebank)
-        return found if current else None
+        if not (found and current):
+            return None
+        for name in self.members(treebank):
+            member = self.manifest(name)
+            if not member or found.source_files.get(name) != member.parts["train"].sha256:
+                return None
+        return found
 
     def finished(self, jobs: Sequence[Job]) -> dict[Job, RunRecord | None]:
         """Each job's record, unless it is left from other settings or another split."""
@@ -129,11 +158,20 @@ class Catalogue(Frozen):
                 if not chosen or chosen.trials.keys() != self.models[job.model].trials.keys():
                     return None
                 settings = settings.changed(chosen.best_values)
+        origin = self.origin(job.model, job.seed if isinstance(job, RunKey) else TUNING_SEED)
+        if origin and not self.is_newer(folder.record, origin):
+            return None
         record = RunRecord.read(folder.record)
         available = manifest.parts["train"].sentences
         sentences = available if job.size == "full" else min(available, job.size)
         same_data = (record.dev, record.train.sentences) == (manifest.parts["dev"], sentences)
         return record if same_data and parser_settings(record.settings) == settings else None
+
+    def is_newer(self, made: Path, run: RunKey) -> bool:
+        """Whether a file that comes from a run's model comes from today's."""
+        if not (made.exists() and self.finished([run])[run]):
+            return False
+        return made.stat().st_mtime >= self.layout.run(*run).record.stat().st_mtime
 
     def downloads(self) -> dict[str, Download]:
         return {each.source.key: each for each in self._sources() if each.source.is_remote}
@@ -147,73 +185,13 @@ class Catalogue(Frozen):
         for name, treebank in self.treebanks.items():
             yield Download(treebank.source, "data")
             if treebank.vectors and any(self.uses_vectors(name, model) for model in self.models):
-                yield Download(treebank.vectors.source, "data")
+                yield from (Download(source, "data") for source in treebank.vectors.sources)
             for model in self.models:
                 if encoder := self.encoder(name, model):
                     yield Download(encoder, "encoder")
 
     def _offline(self, settings: ParserSettings) -> ParserSettings:
-        if not (transformer := settings.inputs.transformer):
+        if not (settings.PRETRAINED and settings.pretrained):
             return settings
-        local = self.layout.fetched(transformer.source)
-        return settings.changed({"inputs.transformer.source": local.model_dump()})
-
-
-class Plan(Catalogue):
-    """A study, with the entries that it selects."""
-
-    name: str
-    study: Study
-
-    @classmethod
-    def for_study(cls, configuration: Configuration, name: str) -> Self:
-        require_known("study", [name], configuration.studies, "study")
-        study = configuration.studies[name]
-        return cls(
-            name=name,
-            study=study,
-            treebanks={each: configuration.treebanks[each] for each in study.treebanks},
-            models={each: configuration.models[each] for each in study.models},
-            layout=Catalogue.of(configuration).layout,
-        )
-
-    def only(self, treebank: str) -> Self:
-        require_known("treebank", [treebank], self.treebanks, f"the study {self.name}")
-        study = self.study.model_copy(update={"treebanks": (treebank,)})
-        return self.model_copy(
-            update={"study": study, "treebanks": {treebank: self.treebanks[treebank]}}
-        )
-
-    def labels(self) -> dict[str, str]:
-        labels = {name: model.label or name for name, model in self.models.items()}
-        return labels | {ensemble_of(m): f"{labels[m]} (ensemble)" for m in self.study.ensembles}
-
-    def runs(self) -> list[RunKey]:
-        study = self.study
-        every = product(study.treebanks, study.models, study.sizes, study.seeds)
-        return [RunKey(*run) for run in every]
-
-    def trials(self) -> list[TrialKey]:
-        grids = ((r.treebank, r.model, self.tuning_size(r.model, r.size)) for r in self.runs())
-        return [
-            TrialKey(treebank, model, size, trial)
-            for treebank, model, size in dict.fromkeys(grids)
-            for trial in self.models[model].trials
-        ]
-
-    def ensembles(self) -> list[EnsembleKey]:
-        study, seeds = self.study, "-".join(map(str, sorted(self.study.seeds)))
-        every = product(study.treebanks, study.ensembles, study.sizes)
-        return [EnsembleKey(*each, seeds) for each in every]
-
-    def score_files(self) -> list[Path]:
-        runs = [self.layout.run(*run).scores(run.treebank) for run in self.runs()]
-        return runs + [self.layout.ensemble(*key).scores(key.treebank) for key in self.ensembles()]
-
-    def piece_counts(self) -> dict[tuple[str, str], Path]:
-        """By treebank and model. Models with one encoder share a file."""
-        return {
-            (treebank, model): self.layout.data(treebank).pieces(encoder.key)
-            for treebank, model in product(self.treebanks, self.models)
-            if (encoder := self.encoder(treebank, model))
-        }
+        local = self.layout.fetched(settings.pretrained)
+        return settings.changed({settings.PRETRAINED: local.model_dump()})

@@ -1,0 +1,20 @@
+# Versions match requirements.lock.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - filelock==4.7.0
+      - huggingface-hub==2.8.0
+      - numpy==2.4.6
+      - openai==3.76.1
+      - peft==0.22.0
+      - pydantic==2.14.4
+      - pyyaml==6.0.5
+      - safetensors==0.8.0
+      - sentencepiece==0.2.3
+      - supar==1.1.4
+      - torch==2.13.0
+      - transformers==5.27.1
+      - typer==0.29.5

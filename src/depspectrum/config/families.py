@@ -1,0 +1,27 @@
+"""The table of families."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from depspectrum.config.base import require_known, validate
+from depspectrum.config.language_models import LanguageModelSettings
+from depspectrum.config.networks import GraphSettings, PointerSettings, SecondOrderSettings
+from depspectrum.config.parsers import ParserSettings
+from depspectrum.config.stanza import StanzaSettings
+
+FAMILIES: dict[str, type[ParserSettings]] = {
+    "graph": GraphSettings,
+    "second_order": SecondOrderSettings,
+    "stack_pointer": PointerSettings,
+    "stanza": StanzaSettings,
+    "language_model": LanguageModelSettings,
+}
+
+
+def family_of(values: Mapping[str, Any], where: str) -> type[ParserSettings]:
+    require_known("family", [values.get("family")], FAMILIES, where or "settings")
+    return FAMILIES[values["family"]]
+
+
+def parser_settings(values: Mapping[str, Any], where: str = "") -> ParserSettings:
+    return validate(family_of(values, where), values, where)

@@ -1,0 +1,75 @@
+"""The settings of Stanza's tagger and parser."""
+
+import math
+from typing import Literal, Self
+
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+
+from depspectrum.config.base import Fraction, Frozen
+from depspectrum.config.parsers import Ability, ParserSettings, Reading
+
+
+class StanzaInputs(Reading):
+    lemmas: Literal[False] = False
+    vectors: bool = True
+
+    @property
+    def takes_vectors(self) -> bool:
+        return self.vectors
+
+    def _own_inputs(self, has_vectors: bool) -> dict[str, object]:
+        return {"words": True, "static vectors": has_vectors, "characters": True}
+
+
+class Options(Frozen):
+    """Stanza's options, under its own names. One that is None keeps Stanza's default."""
+
+    max_steps: PositiveInt = 50_000
+    max_steps_before_stop: PositiveInt = 2000
+    eval_interval: PositiveInt = 100
+    batch_size: PositiveInt | None = None  # sentences for the tagger, and words for the parser
+    optim: Literal["adadelta", "adam", "adamw", "amsgrad"] | None = None
+    lr: PositiveFloat | None = None
+    beta2: Fraction | None = None
+    dropout: Fraction | None = None
+    word_cutoff: NonNegativeInt | None = None
+    num_layers: PositiveInt | None = None
+    hidden_dim: PositiveInt | None = None
+    word_emb_dim: PositiveInt | None = None
+    char_emb_dim: PositiveInt | None = None
+    char_hidden_dim: PositiveInt | None = None
+    transformed_dim: PositiveInt | None = None
+    deep_biaff_hidden_dim: PositiveInt | None = None
+
+
+class TaggerOptions(Options):
+    max_steps_before_stop: PositiveInt = 3000
+
+
+class StanzaSettings(ParserSettings):
+    MODULE = "stanza"
+    ENVIRONMENT = "stanza"
+    LIBRARIES = ("stanza",)
+
+    family: Literal["stanza"]
+    inputs: StanzaInputs
+    tagger: TaggerOptions = TaggerOptions()  # for `inputs.tags: predicted`
+    parser: Options = Options()
+
+    @property
+    def abilities(self) -> tuple[Ability, ...]:
+        return "be tuned", "vote"
+
+    @property
+    def epochs(self) -> int:
+        """Its history has a row for each of the parser's evaluations."""
+        return max(1, self.parser.max_steps // self.parser.eval_interval)
+
+    def for_trial(self) -> Self:
+        return self.changed(
+            {
+                f"{stage}.{key}": math.ceil(self.value(f"{stage}.{key}") / divisor)
+                for stage in ("tagger", "parser")
+                for key, divisor in (("max_steps", 4), ("max_steps_before_stop", 2))
+            }
+        )

@@ -1,0 +1,33 @@
+"""One treebank made of several. Each keeps its own split, so its test set stays a fair one."""
+
+import random
+from collections.abc import Sequence
+
+from depspectrum.config.treebanks import Corpus
+from depspectrum.data.sentences import read_sentences
+from depspectrum.data.splits import Parts, store
+from depspectrum.errors import InputError
+from depspectrum.paths import PARTS, DataFolder
+from depspectrum.records import CheckResult, Manifest
+
+
+def join_treebanks(corpus: Corpus, members: Sequence[DataFolder], out: DataFolder) -> Manifest:
+    splits = [{name: list(read_sentences(each.part(name))) for name in PARTS} for each in members]
+    held_out = [{s.wording for s in (*each["dev"], *each["test"])} for each in splits]
+    parts: Parts = {name: [] for name in PARTS}
+    left_out = 0
+    for index, each in enumerate(splits):
+        # Related treebanks can share sentences, and one's train would give away another's test.
+        others = set().union(*held_out[:index], *held_out[index + 1 :])
+        parts["train"] += (kept := [s for s in each["train"] if s.wording not in others])
+        left_out += len(each["train"]) - len(kept)
+        if index == 0 or corpus.held_out == "all":
+            parts["dev"] += each["dev"]
+            parts["test"] += each["test"]
+    if not parts["train"]:
+        raise InputError(f"{out.path.name}: its members leave nothing to train on")
+    random.Random(corpus.split.seed).shuffle(parts["train"])
+    usable = sum(map(len, parts.values()))
+    checks = CheckResult(sentences=usable + left_out, usable=usable, problems=[])
+    sources = {m.path.name: Manifest.read(m.manifest).parts["train"].sha256 for m in members}
+    return store(corpus, parts, checks, sources, out)

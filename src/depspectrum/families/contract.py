@@ -1,0 +1,49 @@
+"""What a family's module is given, and what it gives back."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+import torch
+
+from depspectrum.data.training_data import TrainingData
+from depspectrum.parsers.engine import Engine
+from depspectrum.paths import ModelFolder
+from depspectrum.records import Epoch
+from depspectrum.training.checkpoints import Checkpoint
+
+
+@dataclass(frozen=True)
+class Place:
+    device: torch.device
+    replies: Path  # where a language model's are kept
+
+
+@dataclass(frozen=True)
+class Task:
+    data: TrainingData  # it never holds the test set
+    seed: int
+    place: Place
+    checkpoint: Checkpoint
+    start_from: ModelFolder | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    engine: Engine
+    megabytes: float = 0  # that saving it would take
+    parameters: int = 0  # those that were trained
+    has_vectors: bool = False
+    history: list[Epoch] = field(default_factory=list)
+    diverged: bool = False
+    resumed_after: list[int] = field(default_factory=list)
+    earlier_seconds: float = 0  # spent before it was interrupted
+    effective_ranks: dict[str, float] = field(default_factory=dict)
+
+
+class Family(Protocol):
+    """`settings` are of the family's own type."""
+
+    def train(self, settings: Any, task: Task) -> Outcome: ...
+
+    def load(self, settings: Any, folder: ModelFolder, place: Place) -> Engine: ...

@@ -1,0 +1,258 @@
+"""Stanza's tagger and parser, trained by Stanza's own loops. The example of an outside parser."""
+
+import logging
+import pickle
+import re
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import torch
+from stanza.models import parser as parsing
+from stanza.models import tagger as tagging
+from stanza.models.common.doc import Document
+from stanza.models.common.pretrain import Pretrain, PretrainedWordVocab
+from stanza.models.common.utils import set_random_seed, unsort
+from stanza.models.common.vocab import VOCAB_PREFIX, VOCAB_PREFIX_SIZE
+from stanza.models.depparse.data import DataLoader
+from stanza.models.depparse.trainer import Trainer as ParserTrainer
+from stanza.models.depparse.utils import predict_dataset
+from stanza.models.pos.data import Dataset
+from stanza.models.pos.trainer import Trainer as TaggerTrainer
+
+from depspectrum.config.stanza import Options, StanzaSettings
+from depspectrum.data.checks import is_root_label, whole_trees
+from depspectrum.data.sentences import (
+    DEPREL,
+    FORM,
+    HEAD,
+    UPOS,
+    Sentence,
+    composed,
+    sentence_from_columns,
+    write_sentences,
+)
+from depspectrum.data.vectors import WordVectors
+from depspectrum.errors import InputError
+from depspectrum.families.contract import Outcome, Place, Task
+from depspectrum.families.learning import megabytes_of
+from depspectrum.files import remove
+from depspectrum.parsers.annotation import Wishes
+from depspectrum.paths import ModelFolder
+from depspectrum.records import Epoch
+
+log = logging.getLogger(__name__)
+
+BATCH_WORDS = 1000  # its parser scores every label for every pair of words
+MAX_CHARACTERS = 100  # of a word; every word of a batch is padded to the longest
+_UNREADABLE = (RuntimeError, EOFError, KeyError, ValueError, pickle.UnpicklingError)
+_PROGRESS = re.compile(r"step \d+: |Switching|Continuing|Saving failed")
+
+
+@dataclass(frozen=True)
+class Stanza:
+    settings: StanzaSettings
+    vectors: Pretrain | None
+    tagger: TaggerTrainer | None
+    parser: ParserTrainer
+
+    def annotate(self, sentences: Sequence[Sentence], wishes: Wishes) -> list[Sentence]:
+        given = [sentence for sentence in sentences if len(sentence)]
+        with _quietly():
+            parsed = iter([*self._parse(_tag(self.tagger, self.vectors, given))] if given else [])
+        return [next(parsed) if len(sentence) else sentence for sentence in sentences]
+
+    def write(self, folder: ModelFolder) -> None:
+        folder.stanza("parser").parent.mkdir()
+        for name in ("vectors", "tagger", "parser"):
+            if (part := getattr(self, name)) is not None:
+                with _quietly():
+                    part.save(str(folder.stanza(name)))
+                if not _is_whole(folder.stanza(name)):  # Stanza only logs a save that fails
+                    raise InputError(f"Stanza could not write {folder.path}. Is the disk full?")
+
+    def _parse(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
+        parser = self.parser
+        batches = DataLoader(
+            *(_document(sentences), BATCH_WORDS, parser.args, self.vectors, parser.vocab),
+            evaluation=True,
+            sort_during_eval=True,
+        )
+        # Stanza lets a root label stand anywhere. A misplaced one becomes the commonest that fits.
+        fitting = {is_root_label(x): x for x in reversed(_by_frequency(parser.vocab["deprel"]))}
+        for sentence, arcs in zip(sentences, predict_dataset(parser, batches), strict=True):
+            labels = [x if is_root_label(x) == (h == 0) else fitting[bool(h == 0)] for h, x in arcs]
+            yield sentence.with_tree([int(head) for head, _ in arcs], labels)
+
+
+def train(settings: StanzaSettings, task: Task) -> Outcome:
+    """A tagger that has finished is kept, and the parser resumes from Stanza's own checkpoint."""
+    if not task.data.dev:
+        raise InputError("Stanza needs dev sentences. Give the treebank's `split` some.")
+    need_tags = settings.inputs.tags != "none"
+    parts = [whole_trees(part, need_tags=need_tags) for part in (task.data.train, task.data.dev)]
+    earlier, work = task.checkpoint.load_with_folder()
+    folder, started = ModelFolder(work), time.perf_counter()
+    vectors = _pretrain(task.data.vectors) if task.data.vectors else None
+    with _quietly():
+        if vectors:
+            vectors.save(str(folder.stanza("vectors")))
+        if settings.inputs.tags == "predicted":
+            if not earlier:
+                _run(tagging, "tagger", settings.tagger, parts, folder, task, [])
+            tagger = _load_tagger(folder, vectors, task.place)
+            # As in Stanza's own recipe, the parser learns from the tagger's mistakes.
+            parts = [_tag(tagger, vectors, part) for part in parts]
+        if not earlier:
+            task.checkpoint.save({"seconds": time.perf_counter() - started})
+        resumable = folder.stanza("parser_checkpoint")
+        if not (_is_whole(resumable) and _is_whole(folder.stanza("parser"))):
+            remove(resumable)
+        done = _read(resumable)["dev_score_history"] if resumable.exists() else []
+        flags = ["--no_xpos", "--no_ufeats", *["--no_upos"] * (not need_tags)]
+        started = time.perf_counter()
+        scores = _run(
+            parsing, "parser", settings.parser, parts, folder, task, flags
+        ).dev_score_history
+    seconds = (time.perf_counter() - started) / max(1, len(scores) - len(done))
+    engine = load(settings, folder, task.place)
+    weights = [
+        w for part in (engine.tagger, engine.parser) if part for w in part.model.parameters()
+    ]
+    return Outcome(
+        engine,
+        megabytes=megabytes_of(weights),
+        parameters=sum(weight.numel() for weight in weights if weight.requires_grad),
+        has_vectors=vectors is not None,
+        history=[
+            Epoch(epoch=number, loss=None, dev_uas=None, dev_las=100 * las, seconds=seconds)
+            for number, las in enumerate(scores, start=1)
+        ],
+        resumed_after=[len(done)] if earlier else [],
+        earlier_seconds=earlier["seconds"] + len(done) * seconds if earlier else 0,
+    )
+
+
+def load(settings: StanzaSettings, folder: ModelFolder, place: Place) -> Stanza:
+    vectors = Pretrain(str(path)) if (path := folder.stanza("vectors")).exists() else None
+    try:
+        with _quietly():
+            predicts_tags = settings.inputs.tags == "predicted"
+            tagger = _load_tagger(folder, vectors, place) if predicts_tags else None
+            parser = ParserTrainer.load(str(folder.stanza("parser")), vectors, device=place.device)
+    except (*_UNREADABLE, AttributeError):
+        raise InputError(f"{path.parent} is damaged or incomplete. Copy it again.") from None
+    return Stanza(settings, vectors, tagger, parser)
+
+
+def _run(
+    module: ModuleType,
+    name: str,
+    options: Options,
+    parts: Sequence[Sequence[Sentence]],
+    folder: ModelFolder,
+    task: Task,
+    flags: list[str],
+) -> Any:
+    log.info("training Stanza's %s", name)
+    model, vectors = folder.stanza(name), folder.stanza("vectors")
+    files = [folder.path / "train.conllu", folder.path / "dev.conllu"]
+    for file, part in zip(files, parts, strict=True):
+        write_sentences(file, map(_bare, part))
+    arguments = module.parse_args([*flags, *["--no_pretrain"] * (not vectors.exists())])
+    arguments |= options.model_dump(exclude_none=True) | {
+        "eval_interval": min(options.eval_interval, options.max_steps),
+        "train_file": str(files[0]),
+        "eval_file": str(files[1]),
+        "wordvec_pretrain_file": str(vectors),
+        "save_dir": str(model.parent),
+        "save_name": model.name,
+        "lang": "xx",
+        "shorthand": "xx_treebank",
+        "seed": task.seed,
+        "device": str(task.place.device),
+    }
+    set_random_seed(task.seed)
+    return module.train(arguments)[0]
+
+
+def _bare(sentence: Sentence) -> Sentence:
+    """Without lemmas, XPOS and features, which Stanza would read and plain text does not have."""
+    columns = {UPOS: sentence.tags, HEAD: sentence.heads, DEPREL: sentence.labels}
+    return sentence_from_columns({FORM: _forms(sentence), **columns}, "", 1)
+
+
+def _forms(sentence: Sentence) -> list[str]:
+    return [re.sub(r"\s", "_", composed(form))[:MAX_CHARACTERS] for form in sentence.forms]
+
+
+def _document(sentences: Iterable[Sentence]) -> Document:
+    words = (enumerate(zip(_forms(s), s.tags, strict=True), start=1) for s in sentences)
+    return Document([[{"id": n, "text": w, "upos": tag} for n, (w, tag) in each] for each in words])
+
+
+def _tag(
+    tagger: TaggerTrainer | None, vectors: Pretrain | None, sentences: Sequence[Sentence]
+) -> list[Sentence]:
+    if tagger is None:
+        return list(sentences)
+    data = Dataset(_document(sentences), tagger.args, vectors, tagger.vocab, evaluation=True)
+    predicted, order = [], []
+    with torch.no_grad():
+        for batch in data.to_length_limited_loader(BATCH_WORDS, BATCH_WORDS):
+            predicted += tagger.predict(batch)
+            order += batch.idx
+    commonest = _by_frequency(tagger.vocab["upos"])[0]
+    return [
+        sentence.with_tags([commonest if tag in VOCAB_PREFIX else tag for tag, *_ in words])
+        for sentence, words in zip(sentences, unsort(predicted, order), strict=True)
+    ]
+
+
+def _by_frequency(vocabulary: Any) -> list[str]:
+    return vocabulary.unmap(range(VOCAB_PREFIX_SIZE, len(vocabulary)))
+
+
+def _pretrain(vectors: WordVectors) -> Pretrain:
+    table = np.pad(vectors.values, ((VOCAB_PREFIX_SIZE, 0), (0, 0)))
+    return Pretrain(vocab=PretrainedWordVocab(vectors.words), emb=torch.from_numpy(table))
+
+
+def _load_tagger(folder: ModelFolder, vectors: Pretrain | None, place: Place) -> TaggerTrainer:
+    file = str(folder.stanza("tagger"))
+    return TaggerTrainer(pretrain=vectors, model_file=file, device=place.device)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return torch.load(path, map_location="cpu", weights_only=True)
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        return bool(_read(path))
+    except (OSError, *_UNREADABLE):
+        return False
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Of Stanza's hundreds of lines, only its progress is passed on."""
+
+    def pass_on(record: logging.LogRecord) -> bool:
+        if _PROGRESS.match(record.getMessage()):
+            log.info("%s", record.getMessage())
+        return False
+
+    loggers = [logging.getLogger(n) for n in ("stanza", "stanza.models.pos.xpos_vocab_factory")]
+    for logger in loggers:
+        logger.addFilter(pass_on)
+    try:
+        yield
+    finally:
+        for logger in loggers:
+            logger.removeFilter(pass_on)

@@ -1,0 +1,103 @@
+"""The jobs of one study."""
+
+from itertools import product
+from pathlib import Path
+from typing import Self
+
+from depspectrum.config.base import require_known
+from depspectrum.config.catalogue import Configuration
+from depspectrum.config.studies import Study, ensemble_of
+from depspectrum.plan.catalogue import Catalogue
+from depspectrum.plan.keys import (
+    TUNING_SEED,
+    EnsembleKey,
+    RunKey,
+    Transfer,
+    TrialKey,
+    few_shot_origins,
+)
+
+
+class Plan(Catalogue):
+    """A study, with the entries that it selects and those that they rest on."""
+
+    name: str
+    study: Study
+
+    @classmethod
+    def for_study(cls, configuration: Configuration, name: str) -> Self:
+        require_known("study", [name], configuration.studies, "study")
+        study, every = configuration.studies[name], Catalogue.of(configuration)
+        treebanks, models = [*study.treebanks, *study.targets], list(study.models)
+        for model in models:  # which grows, so that an origin's own origin is reached
+            if origin := every.models[model].start_from:
+                treebanks.append(origin.treebank)
+                models.append(origin.model)
+        models += [origin.follower for origin in few_shot_origins(study)]
+        return cls(
+            name=name,
+            study=study,
+            treebanks={n: every.treebanks[n] for each in treebanks for n in every.within(each)},
+            models={each: every.models[each] for each in models},
+            layout=every.layout,
+        )
+
+    def only(self, treebank: str) -> Self:
+        require_known("treebank", [treebank], self.study.treebanks, f"the study {self.name}")
+        study = self.study.model_copy(update={"treebanks": (treebank,)})
+        return self.model_copy(update={"study": study})
+
+    def labels(self) -> dict[str, str]:
+        labels = {name: self.models[name].label or name for name in self.study.models}
+        return labels | {ensemble_of(m): f"{labels[m]} (ensemble)" for m in self.study.ensembles}
+
+    def runs(self) -> list[RunKey]:
+        """Those that the study compares."""
+        study = self.study
+        every = product(self.present(study.treebanks), study.models, study.sizes, study.seeds)
+        return [RunKey(*run) for run in every]
+
+    def transfers(self) -> list[Transfer]:
+        """A run that has trained on a target is given no more of it."""
+        every = product(self.runs(), self.present(self.study.targets), self.study.shots)
+        return [
+            Transfer(run, target, shots)
+            for run, target, shots in every
+            if not (shots and target in self.within(run.treebank))
+        ]
+
+    def every_run(self) -> list[RunKey]:
+        """With the few-shot runs, and the runs that others start from."""
+        runs = [*self.runs(), *(transfer.run for transfer in self.transfers())]
+        for run in runs:  # which grows
+            seeds = [run.seed, *[TUNING_SEED] * bool(self.models[run.model].grid)]
+            runs += filter(None, (self.origin(run.model, seed) for seed in seeds))
+        return list(dict.fromkeys(runs))
+
+    def trials(self) -> list[TrialKey]:
+        grids = ((r.treebank, r.model, self.tuning_size(r.model, r.size)) for r in self.every_run())
+        return [
+            TrialKey(treebank, model, size, trial)
+            for treebank, model, size in dict.fromkeys(grids)
+            for trial in self.models[model].trials
+        ]
+
+    def ensembles(self) -> list[EnsembleKey]:
+        study, seeds = self.study, "-".join(map(str, sorted(self.study.seeds)))
+        every = product(self.present(study.treebanks), study.ensembles, study.sizes)
+        return [EnsembleKey(*each, seeds) for each in every]
+
+    def score_files(self) -> list[Path]:
+        layout = self.layout
+        files = [layout.run(*run).scores(run.treebank) for run in self.runs()]
+        files += [layout.ensemble(*key).scores(key.treebank) for key in self.ensembles()]
+        files += [layout.run(*each.run).scores(each.target) for each in self.transfers()]
+        return list(dict.fromkeys(files))
+
+    def piece_counts(self) -> dict[tuple[str, str], Path]:
+        """By treebank and model. Models with one encoder share a file."""
+        return {
+            (treebank, model): self.layout.data(treebank).pieces(encoder.key)
+            for treebank, model in product(self.present(self.study.treebanks), self.study.models)
+            if (encoder := self.encoder(treebank, model))
+        }

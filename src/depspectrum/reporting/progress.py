@@ -1,0 +1,116 @@
+"""Which of a study's jobs have finished with today's settings, and what to warn of."""
+
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+
+import pandas as pd
+
+from depspectrum.analysis.evidence import FAULT_COLUMNS
+from depspectrum.plan import EnsembleKey, Plan, RunKey, Transfer
+from depspectrum.records import (
+    Coverage,
+    Manifest,
+    RunRecord,
+    Selection,
+)
+from depspectrum.reporting.forecast import absences
+from depspectrum.reporting.study_tables import size_differences
+from depspectrum.reporting.subject import StudyRecords
+from depspectrum.reporting.wording import listed, number, plural
+
+
+def _is_current(plan: Plan, ensemble: EnsembleKey) -> bool:
+    scores = plan.layout.ensemble(*ensemble).scores(ensemble.treebank)
+    members = (plan.layout.run(*run).predictions(run.treebank) for run in ensemble.members)
+    return scores.exists() and all(p.stat().st_mtime <= scores.stat().st_mtime for p in members)
+
+
+def _current_transfers(plan: Plan, runs: Mapping[RunKey, RunRecord]) -> list[Transfer]:
+    split = {name for name in plan.present(plan.study.targets) if plan.manifest(name)}
+    wanted = [each for each in plan.transfers() if each.source in runs and each.target in split]
+    finished, current = plan.finished([each.run for each in wanted if each.shots]), []
+    for each in wanted:
+        folder, target = plan.layout.run(*each.run), plan.layout.data(each.target)
+        scores, before = folder.scores(each.target), (folder.record, target.part("test"))
+        if finished.get(each.run, True) and scores.exists():
+            current += [each] * all(p.stat().st_mtime <= scores.stat().st_mtime for p in before)
+    return current
+
+
+def study_records(plan: Plan) -> tuple[StudyRecords, list[str]]:
+    layout = plan.layout
+    runs: dict[RunKey, RunRecord] = {}
+    missing, seen, repeats = [], set(), set()
+    for key, record in plan.finished(plan.runs()).items():
+        if record is None or not layout.run(*key).scores(key.treebank).exists():
+            missing.append(key)
+        elif (identity := key._replace(size=record.train.sentences)) in seen:
+            repeats.add(
+                f"{key.treebank} has only {record.train.sentences:,} training sentences, so the "
+                f"size {key.size} repeats another and is left out."
+            )
+        else:
+            seen.add(identity)
+            runs[key] = record
+    treebanks = dict.fromkeys(key.treebank for key in runs)
+    coverages = {name: layout.data(name).coverage for name in treebanks if plan.vectors(name)}
+    selections = {trial[:3]: layout.selection(*trial[:3]) for trial in plan.trials()}
+    voted = [each for each in plan.ensembles() if set(each.members) <= runs.keys()]
+    study = StudyRecords(
+        plan=plan,
+        runs=runs,
+        ensembles=[each for each in voted if _is_current(plan, each)],
+        transfers=_current_transfers(plan, runs),
+        missing=missing,
+        manifests={name: Manifest.read(layout.data(name).manifest) for name in treebanks},
+        coverages={name: Coverage.read(p) for name, p in coverages.items() if p.exists()},
+        selections={key: Selection.read(p) for key, p in selections.items() if p.exists()},
+        trial_seconds=sum(
+            trial.seconds for trial in plan.finished(plan.trials()).values() if trial
+        ),
+    )
+    return study, sorted(repeats)
+
+
+def gaps(study: StudyRecords) -> list[str]:
+    warnings = []
+    if study.missing:
+        total = len(study.plan.runs())
+        warnings.append(
+            f"Incomplete: {len(study.missing)} of {total} runs are missing or out of date."
+        )
+        warnings += _named("Missing", study.missing)
+    if waiting := len(study.plan.ensembles()) - len(study.ensembles):
+        warnings.append(f"Incomplete: {plural(waiting, 'ensemble')} still to be voted and scored.")
+    plan = study.plan
+    if waiting := sum(each.source in study.runs for each in plan.transfers()) - len(
+        study.transfers
+    ):
+        warnings.append(f"Incomplete: {plural(waiting, 'transfer')} still to be scored.")
+    warnings += absences(plan)
+    diverged = [key for key, run in study.runs.items() if run.status == "diverged"]
+    warnings += _named("Diverged, and scored with the best weights from before that", diverged)
+    if study.plan.study.beside_published:
+        warnings += size_differences(study)
+    return warnings
+
+
+def reply_warnings(plan: Plan, scores: pd.DataFrame, transfers: pd.DataFrame) -> Iterator[str]:
+    elsewhere = transfers.query("source != target") if len(transfers) else transfers
+    for where, table in (("", scores), (" on the targets", elsewhere)):
+        if "replies" in table:
+            for model, runs in table.dropna(subset="replies").groupby("model", sort=False):
+                if faults := runs[list(FAULT_COLUMNS.values())].to_numpy().sum():
+                    share = f"{number(faults)} of {number(runs['replies'].sum())}"
+                    yield f"{plan.labels()[model]}: {share} replies{where} were malformed."
+
+
+def _named(heading: str, runs: list[RunKey]) -> list[str]:
+    lines = []
+    for treebank, of_treebank in groupby(runs, key=lambda run: run.treebank):
+        parts = [
+            f"{model} at size {size}, seed {listed(str(run.seed) for run in group)}"
+            for (model, size), group in groupby(of_treebank, key=lambda run: run[1:3])
+        ]
+        lines.append(f"{heading}: {treebank} ({'; '.join(parts)}).")
+    return lines
