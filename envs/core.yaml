@@ -5,6 +5,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - filelock==4.7.0
       - gensim==4.4.0
       - huggingface-hub==2.8.0
       - jinja2==3.1.6

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support import toy
+from tests.support.endpoint import Endpoint
 from tests.support.server import Server
 
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -36,6 +37,23 @@ def server():
         running.shutdown()
 
 
+@pytest.fixture
+def endpoint(data):
+    with Endpoint(*(data.part(name) for name in ("train", "dev", "test"))) as running:
+        yield running
+        running.shutdown()
+
+
+@pytest.fixture(autouse=True)
+def _own_replies(monkeypatch, tmp_path):
+    monkeypatch.setattr("depspectrum.paths.user_cache", lambda: tmp_path / "cache")
+
+
+@pytest.fixture(scope="session")
+def language_model(tmp_path_factory):
+    return toy.save_language_model(tmp_path_factory.mktemp("llama"))
+
+
 @pytest.fixture(scope="session")
 def data(tmp_path_factory):
     from depspectrum.paths import DataFolder
@@ -48,7 +66,7 @@ def data(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def encoders(tmp_path_factory):
-    kinds = ("xlm-roberta", "rembert")
+    kinds = ("xlm-roberta", "rembert", "bert")
     return {kind: toy.save_encoder(kind, tmp_path_factory.mktemp(kind)) for kind in kinds}
 
 

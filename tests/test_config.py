@@ -64,6 +64,14 @@ def test_a_rate_that_yaml_reads_as_text_is_a_number():
         ("treebanks: {x: {language: X, source: {}}}", "give exactly one of"),
         ("treebanks: {wol: {split: {train: 0.7}}}", "must add up to 1"),
         ("treebanks: {'$(x)': {extends: wol}}", "should match pattern"),
+        ("models: {smollm: {grid: {prompt.examples: [0, 1]}}}", "cannot be tuned"),
+        ("models: {gpt_4o: {training: {epochs: 1}}}", "only a local model can be fine-tuned"),
+        ("models: {a: {extends: smollm, endpoint: {url: 'http://a', model: a}}}", "exactly one"),
+        ("studies: {quick: {shots: [1]}}", "there are no `targets`"),
+        ("studies: {afrisud_transfer: {models: [stanza]}}", "cannot start from another model"),
+        ("treebanks: {a: {language: A, source: {treebanks: [a, wol]}}}", "goes in a circle"),
+        ("treebanks: {a: {language: A, source: {treebanks: [woll]}}}", "Did you mean 'wol'?"),
+        ("models: {smollm: {start_from: {treebank: wol, model: hybrid}}}", "another family"),
     ],
 )
 def test_a_mistake_is_named_with_its_mend(text, message):
@@ -103,7 +111,7 @@ def test_a_derived_split_shares_its_download():
     assert (other.source.key, other.split.seed) == (afrikaans.source.key, 5)
 
 
-@pytest.mark.parametrize("name", ["core", "train"])
+@pytest.mark.parametrize("name", ["core", "train", "stanza", "llm"])
 def test_conda_envs_agree_with_the_lock_file(name):
     locked = (ROOT / "requirements.lock").read_text().lower().replace("_", "-").splitlines()
     pins = yaml.safe_load((ROOT / "envs" / f"{name}.yaml").read_text())["dependencies"][-1]["pip"]

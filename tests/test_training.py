@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from torch.testing import assert_close
 
 import depspectrum
-from depspectrum import InputError
+from depspectrum import InputError, run
 from depspectrum.config.catalogue import load_configuration
 from depspectrum.config.parsers import Training
 from depspectrum.data.sentences import read_sentences
@@ -18,7 +18,6 @@ from depspectrum.parsers.folder import load_network
 from depspectrum.parsers.network import Network
 from depspectrum.records import RunRecord
 from depspectrum.selection import select_on_dev
-from depspectrum.training import run
 from depspectrum.training.loop import Trainer
 from depspectrum.training.schedule import epoch_batches, rate_factor
 from tests.support import toy

@@ -27,6 +27,12 @@ TINY_POINTER = TINY_LSTM | {
     "decoder.hidden": 16,
     "training.warmup_steps": 2,
 }
+_TINY_STAGE = {"max_steps": 20, "eval_interval": 10, "num_layers": 1, "hidden_dim": 16, "lr": 0.03}
+_TINY_STAGE |= dict.fromkeys(("word_emb_dim", "char_emb_dim", "char_hidden_dim"), 8)
+_TINY_STAGE |= {"transformed_dim": 8, "deep_biaff_hidden_dim": 16, "dropout": 0.1}
+TINY_STANZA = {
+    f"{stage}.{key}": value for stage in ("tagger", "parser") for key, value in _TINY_STAGE.items()
+}
 
 
 def tiny_transformer(folder):
@@ -104,6 +110,12 @@ def save_encoder(architecture, folder):
         specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
         tokenizer = transformers.XLMRobertaTokenizer([(s, 0.0) for s in specials] + pieces)
         config = transformers.XLMRobertaConfig(vocab_size=len(tokenizer), **sizes)
+    elif architecture == "bert":
+        names = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS[::2], *letters]
+        names = dict.fromkeys([*names, *(f"##{letter}" for letter in letters)])
+        vocabulary = {name: number for number, name in enumerate(names)}
+        tokenizer = transformers.BertTokenizer(vocabulary, do_lower_case=False)
+        config = transformers.BertConfig(vocab_size=len(tokenizer), **sizes)
     else:
         specials = ["<pad>", "[MASK]", "<unk>", "[CLS]", "[SEP]"]
         tokenizer = transformers.RemBertTokenizer([(s, 0.0) for s in specials] + pieces)
@@ -114,11 +126,48 @@ def save_encoder(architecture, folder):
     torch.manual_seed(0)
     model = transformers.AutoModelForMaskedLM.from_config(config)
     tokenizer.save_pretrained(folder)
-    if architecture == "xlm-roberta":
+    if architecture != "rembert":
         model.half().save_pretrained(folder)  # as AfroXLMR is stored
     else:
         config.save_pretrained(folder)
         torch.save(model.state_dict(), folder / "pytorch_model.bin")  # as RemBERT may be
+    return folder
+
+
+def save_language_model(folder):
+    """A random Llama, as SmolLM2 is, whose tokenizer needs few pieces for the prompt."""
+    import tokenizers
+    import torch
+    import transformers
+
+    from depspectrum.data.sentences import read_sentences
+    from depspectrum.prompting.prompt import answer, conversation
+
+    (file := folder / "text.conllu").write_text(treebank(10))
+    sentences = list(read_sentences(file))
+    file.unlink()
+    texts = [turn["content"] for s in sentences for turn in conversation(s, [s], "SUD")]
+    pieces = tokenizers.ByteLevelBPETokenizer()
+    pieces.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(False, use_regex=False)
+    pieces.train_from_iterator([*texts, *map(answer, sentences)], 600, 9, False, ["<end>", "<go>"])
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=pieces, eos_token="<end>")
+    tokenizer.chat_template = (
+        "{% for m in messages %}<go>{{ m.role }}<go>{{ m.content }}<end>{% endfor %}"
+        "{% if add_generation_prompt %}<go>assistant<go>{% endif %}"
+    )
+    config = transformers.LlamaConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=32,
+        intermediate_size=64,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        max_position_embeddings=1024,
+        initializer_range=0.2,
+        eos_token_id=0,
+    )
+    torch.manual_seed(0)
+    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
     return folder
 
 

@@ -3,6 +3,7 @@
 import logging
 import pickle
 import re
+import tempfile
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -145,7 +146,7 @@ def load(settings: StanzaSettings, folder: ModelFolder, place: Place) -> Stanza:
             predicts_tags = settings.inputs.tags == "predicted"
             tagger = _load_tagger(folder, vectors, place) if predicts_tags else None
             parser = ParserTrainer.load(str(folder.stanza("parser")), vectors, device=place.device)
-    except (*_UNREADABLE, AttributeError):
+    except (*_UNREADABLE, AttributeError, FileNotFoundError):
         raise InputError(f"{path.parent} is damaged or incomplete. Copy it again.") from None
     return Stanza(settings, vectors, tagger, parser)
 
@@ -161,14 +162,9 @@ def _run(
 ) -> Any:
     log.info("training Stanza's %s", name)
     model, vectors = folder.stanza(name), folder.stanza("vectors")
-    files = [folder.path / "train.conllu", folder.path / "dev.conllu"]
-    for file, part in zip(files, parts, strict=True):
-        write_sentences(file, map(_bare, part))
     arguments = module.parse_args([*flags, *["--no_pretrain"] * (not vectors.exists())])
     arguments |= options.model_dump(exclude_none=True) | {
         "eval_interval": min(options.eval_interval, options.max_steps),
-        "train_file": str(files[0]),
-        "eval_file": str(files[1]),
         "wordvec_pretrain_file": str(vectors),
         "save_dir": str(model.parent),
         "save_name": model.name,
@@ -177,8 +173,12 @@ def _run(
         "seed": task.seed,
         "device": str(task.place.device),
     }
-    set_random_seed(task.seed)
-    return module.train(arguments)[0]
+    with tempfile.TemporaryDirectory() as holding:  # Stanza would split a user's path at a ";"
+        for key, part in zip(("train_file", "eval_file"), parts, strict=True):
+            write_sentences(file := Path(holding, f"{key}.conllu"), map(_bare, part))
+            arguments[key] = str(file)
+        set_random_seed(task.seed)
+        return module.train(arguments)[0]
 
 
 def _bare(sentence: Sentence) -> Sentence:

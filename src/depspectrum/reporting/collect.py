@@ -15,12 +15,7 @@ from depspectrum.data.sentences import read_sentences
 from depspectrum.errors import InputError
 from depspectrum.paths import PARTS, RunFolder
 from depspectrum.plan import Plan
-from depspectrum.records import (
-    Counts,
-    PieceCount,
-    RunRecord,
-    ScoreRecord,
-)
+from depspectrum.records import Counts, PieceCount, RunRecord, ScoreRecord
 from depspectrum.reporting.progress import gaps, reply_warnings, study_records
 from depspectrum.reporting.subject import StudyRecords, Subject
 from depspectrum.reporting.wording import plural

@@ -7,12 +7,7 @@ import pandas as pd
 
 from depspectrum.analysis.evidence import FAULT_COLUMNS
 from depspectrum.plan import EnsembleKey, Plan, RunKey, Transfer
-from depspectrum.records import (
-    Coverage,
-    Manifest,
-    RunRecord,
-    Selection,
-)
+from depspectrum.records import Coverage, Manifest, RunRecord, Selection, TextCount
 from depspectrum.reporting.forecast import absences
 from depspectrum.reporting.study_tables import size_differences
 from depspectrum.reporting.subject import StudyRecords
@@ -54,6 +49,7 @@ def study_records(plan: Plan) -> tuple[StudyRecords, list[str]]:
             runs[key] = record
     treebanks = dict.fromkeys(key.treebank for key in runs)
     coverages = {name: layout.data(name).coverage for name in treebanks if plan.vectors(name)}
+    texts = {name: layout.data(name).fasttext_record for name in treebanks if plan.texts(name)}
     selections = {trial[:3]: layout.selection(*trial[:3]) for trial in plan.trials()}
     voted = [each for each in plan.ensembles() if set(each.members) <= runs.keys()]
     study = StudyRecords(
@@ -64,6 +60,7 @@ def study_records(plan: Plan) -> tuple[StudyRecords, list[str]]:
         missing=missing,
         manifests={name: Manifest.read(layout.data(name).manifest) for name in treebanks},
         coverages={name: Coverage.read(p) for name, p in coverages.items() if p.exists()},
+        texts={name: TextCount.read(p) for name, p in texts.items() if p.exists()},
         selections={key: Selection.read(p) for key, p in selections.items() if p.exists()},
         trial_seconds=sum(
             trial.seconds for trial in plan.finished(plan.trials()).values() if trial
@@ -83,9 +80,8 @@ def gaps(study: StudyRecords) -> list[str]:
     if waiting := len(study.plan.ensembles()) - len(study.ensembles):
         warnings.append(f"Incomplete: {plural(waiting, 'ensemble')} still to be voted and scored.")
     plan = study.plan
-    if waiting := sum(each.source in study.runs for each in plan.transfers()) - len(
-        study.transfers
-    ):
+    expected = sum(each.source in study.runs for each in plan.transfers())
+    if waiting := expected - len(study.transfers):
         warnings.append(f"Incomplete: {plural(waiting, 'transfer')} still to be scored.")
     warnings += absences(plan)
     diverged = [key for key, run in study.runs.items() if run.status == "diverged"]

@@ -19,6 +19,11 @@ def data_checks(study: StudyRecords) -> Table:
             vectors = (
                 f"{coverage.token_coverage:.1f}% of words, {coverage.type_coverage:.1f}% of types"
             )
+        if text := study.texts.get(name):
+            vectors += (
+                f"; trained on {text.words:,} words, without {text.lines_left_out:,} lines that "
+                "overlap dev or test"
+            )
         rows.append(
             [
                 name,

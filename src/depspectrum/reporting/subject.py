@@ -10,7 +10,7 @@ from depspectrum.analysis.findings import Findings
 from depspectrum.analysis.relations import Tally
 from depspectrum.config.parsers import GOLD_LEMMAS, GOLD_TAGS
 from depspectrum.plan import EnsembleKey, Plan, RunKey, Transfer
-from depspectrum.records import Coverage, Manifest, RunRecord, Selection
+from depspectrum.records import Coverage, Manifest, RunRecord, Selection, TextCount
 from depspectrum.reporting.wording import listed
 
 
@@ -23,6 +23,7 @@ class StudyRecords:
     missing: list[RunKey]
     manifests: dict[str, Manifest]
     coverages: dict[str, Coverage]
+    texts: dict[str, TextCount]
     selections: dict[tuple[str, str, int | str], Selection]
     trial_seconds: float
     arcs: dict[tuple[str, str], Tally] = field(default_factory=dict)  # by treebank and model

@@ -1,0 +1,81 @@
+import gzip
+import json
+import unicodedata
+
+import pandas as pd
+import pytest
+from gensim.models import KeyedVectors
+
+from depspectrum import InputError
+from depspectrum.config.treebanks import Text, Vectors
+from depspectrum.data.fasttext import train_vectors
+from depspectrum.data.raw_text import HeldOut, lines_of, words_in
+from depspectrum.data.sentences import FORM, read_sentences, sentence_from_columns
+from tests.support import toy
+
+SHORT, LONG = (
+    "Ẹ káàárọ̀ , ọ̀rẹ́ .",
+    "The market women of Ibadan do n't sell yams before the rains come",
+)
+HELD_OUT = [sentence_from_columns({FORM: text.split()}, "dev", 1) for text in (SHORT, LONG)]
+LINES = ['He said, "go"', "NA", "òjò; rọ̀"]
+
+
+@pytest.mark.parametrize(
+    ("line", "overlaps"),
+    [
+        (unicodedata.normalize("NFD", SHORT), True),
+        ("E KAAARO, ORE!", True),
+        ("Ó dé. Ẹ káàárọ̀, ọ̀rẹ́. Ó lọ.", True),
+        ("They say that the market women of Ibadan don't sell yams at all", True),
+        ("Ẹ káàárọ̀", False),
+        ("The market women of Lagos sell yams", False),
+        ("...", False),
+    ],
+)
+def test_a_held_out_sentence_is_known_however_it_is_spelt(line, overlaps):
+    assert HeldOut(HELD_OUT).overlaps(line) == overlaps
+
+
+def test_vectors_learn_which_words_are_alike_and_nothing_of_dev_and_test(write, tmp_path):
+    lines = [" ".join(s.forms) for s in read_sentences(write(toy.treebank(1500)))]
+    text = write("\n".join([*lines, SHORT, SHORT, LONG, LONG]), "text.txt")
+    settings = Vectors(texts=[{"source": {"path": text}}], dimension=8, training={"window": 1})
+    count = train_vectors(settings, HELD_OUT, tmp_path / "a.vec")
+    assert (count.lines, count.lines_left_out) == (1500, 4)
+    vectors = KeyedVectors.load_word2vec_format(tmp_path / "a.vec")
+    assert (len(vectors), vectors.vector_size) == (len(toy.WORDS), 8)
+    assert vectors.similarity("kalu", "mina") > vectors.similarity("kalu", "lomba")
+    train_vectors(settings, HELD_OUT, tmp_path / "b.vec")
+    assert (tmp_path / "a.vec").read_text() == (tmp_path / "b.vec").read_text()
+
+
+def test_every_kind_of_file_gives_the_same_lines(write, tmp_path):
+    table = pd.DataFrame({"id": range(3), "text": LINES})
+    table.to_parquet(tmp_path / "a.parquet")
+    write("\ufeff" + table.to_csv(index=False, lineterminator="\r\n"), "a.csv")
+    write(table.to_csv(index=False, sep="\t"), "a.tsv")
+    write("\n".join(json.dumps({"text": line}) for line in LINES), "a.jsonl")
+    write("\ufeff" + "\r\n".join(LINES), "a.txt")
+    write(gzip.compress("\n".join(LINES).encode()), "a.txt.gz")
+    assert [line.strip() for line in lines_of(Text(source={"path": tmp_path}))] == LINES * 6
+
+
+def test_punctuation_is_split_from_a_words_ends_alone():
+    assert words_in("«N'ya-ka», 3.5?!") == ["«", "n'ya-ka", "»", ",", "3.5", "?", "!"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", "òjò".encode("utf-16"), "not UTF-8"),
+        ("a.txt.gz", gzip.compress(b"word " * 99)[:-9], "cut off"),
+        ("a.csv", "texts\nword", "Did you mean 'texts'"),
+        ("a.txt", f"{LONG}\n{LONG}", "Give more text"),
+    ],
+)
+def test_unusable_text_is_refused(write, tmp_path, name, content, message):
+    settings = Vectors(texts=[{"source": {"path": write(content, name)}}])
+    with pytest.raises(InputError, match=message):
+        train_vectors(settings, HELD_OUT, tmp_path / "out.vec")
+    assert not (tmp_path / "out.vec").exists()

@@ -1,0 +1,56 @@
+import json
+import random
+
+import conllu
+import pytest
+
+import depspectrum
+from depspectrum.analysis.relations import lengths, relations, tally
+from depspectrum.data.sentences import read_sentences, write_sentences
+from tests.support import toy
+from tests.support.commands import depspectrum as command
+
+
+@pytest.fixture
+def files(write, tmp_path):
+    rng, gold = random.Random(0), write(toy.treebank(100))
+
+    def spoilt(sentence):
+        heads = [rng.choice([h, h, rng.randint(0, len(sentence))]) for h in sentence.heads]
+        return sentence.with_tree(heads, [rng.choice([x, x, "comp:obl"]) for x in sentence.labels])
+
+    write_sentences(parsed := tmp_path / "parsed.conllu", map(spoilt, read_sentences(gold)))
+    return gold, parsed
+
+
+@pytest.mark.parametrize("rule", ["supar", "ud", "strict"])
+@pytest.mark.parametrize("grouped", [relations, lengths])
+def test_the_groups_add_up_to_the_scores(files, rule, grouped):
+    groups, score = (
+        grouped(tally(*map(read_sentences, files), rule)),
+        depspectrum.score(*files, rule),
+    )
+    assert sum(group.words for group in groups) == score.words
+    assert 100 * sum(group.right for group in groups) / score.words == pytest.approx(score.las)
+    wrong_heads = sum(group.wrong_head for group in groups)
+    assert 100 - 100 * wrong_heads / score.words == pytest.approx(score.uas)
+
+
+def test_the_command_agrees_with_a_count_by_another_reader(files):
+    gold, parsed = ([w for s in conllu.parse(path.read_text()) for w in s] for path in files)
+    pairs = list(zip(gold, parsed, strict=True))
+    found = json.loads(command("score", *files, "--scoring", "strict", "--errors", "--json").stdout)
+
+    subjects = [(g, p) for g, p in pairs if g["deprel"] == "subj"]
+    given = [p["deprel"] for g, p in subjects if g["head"] == p["head"]]
+    assert next(row for row in found["relations"] if row["name"] == "subj") == {
+        "name": "subj",
+        "words": 100,
+        "right": given.count("subj"),
+        "wrong_label": given.count("comp:obl"),
+        "wrong_head": 100 - len(given),
+        "taken_for": {"comp:obl": given.count("comp:obl")},
+    }
+    far = [g == p for g, p in pairs if g["head"] and 4 <= abs(g["head"] - g["id"]) <= 6]
+    [row] = [row for row in found["arc_lengths"] if row["name"] == "4–6"]
+    assert (row["words"], row["right"]) == (len(far), sum(far))

@@ -1,0 +1,74 @@
+"""Joint treebanks, few-shot runs and optional treebanks, short of running the workflow."""
+
+import pytest
+
+import depspectrum
+from depspectrum.config.base import merge
+from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.treebanks import Corpus
+from depspectrum.data.joint import join_treebanks
+from depspectrum.data.sentences import read_sentences
+from depspectrum.data.splits import prepare_treebank
+from depspectrum.parsers.folder import load_network
+from depspectrum.paths import DataFolder
+from depspectrum.plan import Plan
+from depspectrum.reporting.forecast import forecast
+from tests.support import toy
+from tests.support.commands import depspectrum as command
+from tests.support.commands import job_counts, toy_study, write_yaml
+
+
+def wordings(folder, *parts):
+    return {sentence.wording for part in parts for sentence in read_sentences(folder.part(part))}
+
+
+@pytest.mark.parametrize("held_out", ["first", "all"])
+def test_a_joint_treebank_never_trains_on_a_members_held_out_sentences(write, tmp_path, held_out):
+    first, second, joint = (DataFolder(tmp_path / name) for name in ("a", "b", "joint"))
+    for folder, sentences in ((first, 50), (second, 80)):  # which begins with the same 50
+        prepare_treebank(Corpus(source={"path": write(toy.treebank(sentences))}), folder)
+    corpus = Corpus(source={"treebanks": ["a", "b"]}, held_out=held_out)
+    join_treebanks(corpus, [first, second], joint)
+    unseen = wordings(first, "dev", "test") | wordings(second, "dev", "test")
+    trains = wordings(first, "train") | wordings(second, "train")
+    assert wordings(joint, "train") == trains - unseen < trains
+    tested = wordings(first, "test") | (wordings(second, "test") if held_out == "all" else set())
+    assert wordings(joint, "test") == tested
+
+
+def test_a_few_shot_run_keeps_the_labels_that_it_is_not_shown(data, write, tmp_path):
+    few = write(toy.conllu([("kalu", "NOUN", 2, "new"), ("lomba", "VERB", 0, "root")]))
+    source, target = tmp_path / "source", tmp_path / "target"
+    parts = data.part("train"), data.part("dev")
+    depspectrum.train("biaffine_small", *parts, source, settings=toy.TINY_LSTM)
+    depspectrum.train(None, few, few, target, start_from=source, settings={"training.few_shot": 1})
+    before, after = (set(load_network(path).vocabulary.labels) for path in (source, target))
+    assert after == before | {"new"}
+    assert ",,," in (target / "history.csv").read_text()  # dev was not read
+
+
+def test_the_transfer_study_gives_no_source_more_of_its_own_target():
+    plan = Plan.for_study(load_configuration(), "afrisud_transfer")
+    few_shot = {(each.source.treebank, each.target) for each in plan.transfers() if each.shots}
+    assert len(few_shot) == 9 * 8 - 4  # without the two optional targets, which are not fetched
+    assert ("wol_wtb", "afrisud_wol") not in few_shot
+
+
+def test_a_dry_run_of_afrisud_resolves_with_and_without_efik(tmp_path):
+    waiting = job_counts(command("run", "-n", "--config", "study=afrisud", cwd=tmp_path).output)
+    assert (waiting["train"], "look_for_treebank" in waiting) == (8 * 6 * 5, True)
+
+    (tmp_path / "igbo.conllu").write_text(toy.treebank(20))
+    local = {"efi": {"source": {"path": "absent"}}, "ibo": {"source": {"path": "igbo.conllu"}}}
+    file = write_yaml(tmp_path / "mine.yaml", {"study": "afrisud", "treebanks": local})
+    counts = job_counts(command("run", "-n", "--configfile", file, cwd=tmp_path).output)
+    assert (counts["train"], counts["fasttext"]) == (9 * 6 * 5, 1)
+
+
+def test_plan_says_which_treebank_is_left_out(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lost = {"language": "Efik", "optional": True, "source": {"path": "absent"}}
+    study = merge(toy_study(tmp_path, treebanks=["toy", "lost"]), {"treebanks": {"lost": lost}})
+    text = forecast(Plan.for_study(load_configuration(study), "mine"), "none")
+    assert "1 treebank x" in text
+    assert "Efik (lost) is left out: absent has none of its files" in text
