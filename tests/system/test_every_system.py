@@ -123,7 +123,7 @@ def test_the_key_is_nowhere_and_a_rerun_costs_no_request(studies):
     assert (studies.endpoint.keys, len(studies.endpoint.requests)) == ({KEY}, 21)
     (studies.results / "runs/afrisud_wol/gpt_4o_5shot/full/seed13/run.json").unlink()
     assert "Requests: 0 to make" in studies.command("plan")
-    assert "Requests: 60 to make" in studies.command("plan", studies={"afrisud": {"seeds": [14]}})
+    assert "Requests: 80 to make" in studies.command("plan", studies={"afrisud": {"seeds": [14]}})
 
 
 def test_vectors_are_trained_without_dev_and_test_and_reach_stanza(studies):

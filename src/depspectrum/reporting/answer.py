@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from depspectrum.analysis.crossover import Contrast, Crossover
 from depspectrum.analysis.curves import Curve
 from depspectrum.analysis.differences import Difference, Leader, mean_over_languages
-from depspectrum.analysis.trends import Trend
+from depspectrum.analysis.trends import MIN_LANGUAGES, Trend
 from depspectrum.config.parsers import GOLD_LEMMAS, GOLD_TAGS
 from depspectrum.reporting.subject import Subject
 from depspectrum.reporting.transfer import best_sources
@@ -60,7 +60,8 @@ def _comparison(subject: Subject, contrast: Contrast) -> list[str]:
             f"{subject.treebank(each.treebank)}: {_difference(subject, each)}" for each in lone
         ]
         return said + [_trend(subject, trend) for trend in trends if trend.line is not None]
-    return [" ".join([_tally(subject, differences), *(_trend(subject, t) for t in trends)])]
+    fitted = [_trend(subject, trend) for trend in trends if trend.languages >= MIN_LANGUAGES]
+    return [" ".join([_tally(subject, differences), *fitted])]
 
 
 def _difference(subject: Subject, difference: Difference) -> str:
@@ -105,6 +106,11 @@ def _by(lead: float, other: str | None, unit: str) -> str:
 
 def _headline(subject: Subject) -> str:
     leaders = subject.findings.leaders
+    if len(subject.transfers) and len(subject.models) == 1:
+        sources, targets = (plural(subject.transfers[x].nunique(), x) for x in ("source", "target"))
+        return (
+            f"{subject.model(subject.models[0])} was trained on {sources}, and tested on {targets}."
+        )
     if len({leader.treebank for leader in leaders}) == 1:
         verdicts: dict[str, list[str]] = {}
         for leader in leaders:
