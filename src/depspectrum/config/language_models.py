@@ -24,7 +24,7 @@ class PromptInputs(Reading):
     tags: Literal["predicted"] = "predicted"
 
     def _own_inputs(self, has_vectors: bool) -> dict[str, object]:
-        return {"the words, in a prompt to a pretrained language model": True}
+        return {"words in a prompt to a pretrained language model": True}
 
 
 class Prompt(Frozen):
@@ -116,5 +116,6 @@ class LanguageModelSettings(ParserSettings):
         return self.training is None or self.training.few_shot
 
     def given(self, has_vectors: bool) -> list[str]:
-        examples = [f"examples from dev: {self.prompt.examples}"] * bool(self.prompt.examples)
+        shots = self.prompt.examples
+        examples = [f"{shots} example{'s' * (shots > 1)} from dev"] * bool(shots)
         return [*self.inputs.in_words(has_vectors), *examples]

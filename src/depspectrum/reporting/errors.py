@@ -40,6 +40,7 @@ def relation_table(subject: Subject, study: StudyRecords) -> Table:
         [subject.model(model), *group_cells(group), confusions(group.taken_for, group.words)]
         for model, arcs in _pooled(subject, study).items()
         for group in sorted(relations(arcs), key=lambda g: g.right - g.words)[:RELATIONS_LISTED]
+        if group.right < group.words
     ]
     headings = [Text("Model"), Text("Relation"), "Words", *OUTCOMES, Text("Label taken for")]
     caption = f"As percentages of a relation's words. {_POOLED} The CSV has every relation."

@@ -58,7 +58,8 @@ def error_rates(subject: Subject) -> Figure:
         return Figure("rer", title, "Not drawn: no two models can be compared.", None)
     cells = sorted(findings.cells, key=lambda cell: cell[1])
     metrics = [metric for metric in findings.evidence.metrics if findings.pairs_with(metric)]
-    drawing, grid = panels(subject, len(metrics), height=1.3 + 0.3 * len(cells))
+    row_height = max(0.3, 0.07 * len(findings.pairs))
+    drawing, grid = panels(subject, len(metrics), height=1.3 + row_height * len(cells))
     rates = findings.rer.set_index(["metric", "baseline", "model", "treebank", "train_sentences"])
     found = rates["rer"].to_dict()
     styles: list[dict[str, Any]] = [
@@ -75,7 +76,7 @@ def error_rates(subject: Subject) -> Figure:
         axes.axvline(0, color=GREY, linewidth=1)
         axes.set_yticks(range(len(cells)), [f"{subject.treebank(t)}, {n:,}" for t, n in cells])
         axes.set_ylim(len(cells) - 0.5, -0.5)
-        label(axes, metric.upper(), "← fewer errors        RER        more errors →", "")
+        label(axes, metric.upper(), "← fewer errors    RER    more →", "")
     legend(drawing, list(zip(map(subject.rival, findings.pairs), styles, strict=True)))
     caption = "Errors relative to the baseline's, from the smallest training set to the largest."
     return Figure("rer", title, caption, drawing)

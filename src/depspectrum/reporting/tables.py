@@ -135,9 +135,8 @@ def macro_averages(subject: Subject) -> Table | None:
     treebanks = means["treebank"].nunique()
     if treebanks == 1:
         return None
-    largest = means["train_sentences"] == means.groupby("treebank")["train_sentences"].transform(
-        "max"
-    )
+    sizes = means["train_sentences"]
+    largest = sizes == sizes.groupby(means["treebank"]).transform("max")
     groups = means[largest].dropna(subset="mean").groupby(["model", "metric"], sort=False)
     data = groups.agg(mean=("mean", "mean"), sd=("sd", "mean"))[groups.size() == treebanks]
     columns = [

@@ -9,7 +9,7 @@ import pandas as pd
 from depspectrum.analysis.covariates import Effect
 from depspectrum.analysis.crossover import Contrast
 from depspectrum.analysis.curves import Curve
-from depspectrum.analysis.trends import Trend
+from depspectrum.analysis.trends import MIN_LANGUAGES, Trend
 from depspectrum.config.studies import COVARIATES
 from depspectrum.reporting.subject import Subject
 from depspectrum.reporting.table import Table, Text
@@ -42,6 +42,7 @@ def crossovers(subject: Subject) -> Table:
             "; ".join(fit.notes),
         ]
         for fit in fits
+        if isinstance(fit, Curve) or fit.languages >= MIN_LANGUAGES
     ]
     caption = "Where a model and its baseline make equally many errors."
     if findings.trends:
@@ -66,7 +67,7 @@ def mixed_models(subject: Subject) -> Table:
     findings = subject.findings
     rows = []
     notes: list[str] = []
-    for trend in findings.trends:
+    for trend in (each for each in findings.trends if each.languages >= MIN_LANGUAGES):
         effect = findings.effects[trend.contrast, findings.covariate]
         rows.append(
             [
