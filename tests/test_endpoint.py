@@ -1,4 +1,5 @@
 import logging
+import os
 import re
 
 import pytest
@@ -8,7 +9,6 @@ from depspectrum import InputError
 from depspectrum.config.base import merge, nest
 from depspectrum.config.catalogue import load_configuration
 from depspectrum.data.sentences import read_sentences
-from depspectrum.plan import Plan
 from depspectrum.reporting.forecast import forecast
 from depspectrum.scoring import score_under_every_rule
 from tests.support.commands import toy_study
@@ -59,7 +59,14 @@ def test_a_passing_fault_is_retried(parse, endpoint, fault):
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"), [(429, "429"), ("slow", "timed out"), ("page", "not a chat completion")]
+    ("fault", "cause"),
+    [
+        (429, "429"),
+        ("slow", "timed out"),
+        ("page", "not a chat completion"),
+        ("broken", "middle of a reply"),
+        ((200, {"error": {"message": "no credit"}}), "no credit"),
+    ],
 )
 def test_a_lasting_fault_stops_the_job_and_loses_no_reply(parse, endpoint, fault, cause):
     endpoint.faults = [None] * 13 + [fault] * 2
@@ -80,6 +87,14 @@ def test_a_cut_off_reply_is_scored_as_wrong_and_is_reported(
     assert scored.faults == {"cut off": 1}
 
 
+def test_a_sentence_that_is_never_answered_holds_up_no_other(parse, endpoint, data, tmp_path):
+    codes = "content_filter", "context_length_exceeded"
+    endpoint.faults = ["parts", *((400, {"error": {"code": code}}) for code in codes)]
+    parse()
+    scored = score_under_every_rule(data.part("test"), tmp_path / "out.conllu")
+    assert scored.faults == {"cut off": 1, "no JSON list": 1}
+
+
 @pytest.mark.parametrize("status", [400, 401])
 def test_the_key_is_sent_and_never_shown_or_stored(
     parse, endpoint, tmp_path, monkeypatch, caplog, status
@@ -98,14 +113,30 @@ def test_the_key_is_sent_and_never_shown_or_stored(
 
 
 def test_a_providers_key_never_goes_to_another_address(endpoint, data, tmp_path, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID", "CUSTOM_HEADERS"):
+        monkeypatch.setenv(f"OPENAI_{name}", f"Mine: {KEY}")
     parts = data.part("train"), data.part("dev"), tmp_path
     parser = depspectrum.train("gpt_4o", *parts, settings={"endpoint.url": endpoint.url})
     parser.parse(data.part("test"))
     assert endpoint.keys == {"none"}
+    assert KEY not in "".join(endpoint.headers)
+    assert KEY in os.environ["OPENAI_ORG_ID"]
 
 
-@pytest.mark.parametrize("change", [{"key_variable": KEY}, {"url": f"https://a.example?key={KEY}"}])
+def test_settings_given_together_keep_the_key_in_any_order():
+    changes = {"endpoint.key_variable": "MY_API_KEY", "endpoint.url": "http://[::1]:8000/v1"}
+    settings = load_configuration().models["gpt_4o"].settings
+    assert settings.changed(changes).endpoint.key_variable == "MY_API_KEY"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"key_variable": KEY},
+        {"url": f"https://a.example?key={KEY}"},
+        {"url": f"https://a.example:{KEY}"},
+    ],
+)
 def test_a_key_typed_into_the_settings_is_refused_without_being_repeated(change):
     with pytest.raises(InputError) as refusal:
         load_configuration({"models": {"gpt_4o": {"endpoint": change}}})
@@ -116,6 +147,6 @@ def test_plan_counts_each_distinct_request_before_anything_has_run(endpoint, tmp
     monkeypatch.chdir(tmp_path)
     study = toy_study(tmp_path, models=["gpt_4o", "gpt_4o_5shot"], seeds=[13, 14, 15])
     study = merge(study, {"models": {"gpt_4o": nest(endpoint.settings())}})
-    text = forecast(Plan.for_study(load_configuration(study), "mine"), "none")
+    text = forecast(load_configuration(study), "mine")
     assert re.search(r"Requests: 24 to make.\n +6  gpt_4o .*\n +18  gpt_4o_5shot ", text)
     assert endpoint.requests == []

@@ -17,8 +17,11 @@ SHORT, LONG = (
     "Ẹ káàárọ̀ , ọ̀rẹ́ .",
     "The market women of Ibadan do n't sell yams before the rains come",
 )
-HELD_OUT = [sentence_from_columns({FORM: text.split()}, "dev", 1) for text in (SHORT, LONG)]
-LINES = ['He said, "go"', "NA", "òjò; rọ̀"]
+HELD_OUT = [
+    sentence_from_columns({FORM: text.split()}, "dev", 1)
+    for text in (SHORT, "Wetin you dey talk ?", LONG)
+]
+LINES = ['"Go, he said', "NA", "òjò; rọ̀"]
 
 
 @pytest.mark.parametrize(
@@ -28,6 +31,9 @@ LINES = ['He said, "go"', "NA", "òjò; rọ̀"]
         ("E KAAARO, ORE!", True),
         ("Ó dé. Ẹ káàárọ̀, ọ̀rẹ́. Ó lọ.", True),
         ("They say that the market women of Ibadan don't sell yams at all", True),
+        ("12 Mr. Ade said “Wetin you dey talk” and left", True),
+        ("3:16 Ẹ káàárọ̀, ọ̀rẹ́", True),
+        ("Wetin you dey do", False),
         ("Ẹ káàárọ̀", False),
         ("The market women of Lagos sell yams", False),
         ("...", False),
@@ -54,7 +60,7 @@ def test_every_kind_of_file_gives_the_same_lines(write, tmp_path):
     table = pd.DataFrame({"id": range(3), "text": LINES})
     table.to_parquet(tmp_path / "a.parquet")
     write("\ufeff" + table.to_csv(index=False, lineterminator="\r\n"), "a.csv")
-    write(table.to_csv(index=False, sep="\t"), "a.tsv")
+    write("id\ttext\n" + "".join(f"1\t{line}\n" for line in LINES), "a.tsv")
     write("\n".join(json.dumps({"text": line}) for line in LINES), "a.jsonl")
     write("\ufeff" + "\r\n".join(LINES), "a.txt")
     write(gzip.compress("\n".join(LINES).encode()), "a.txt.gz")

@@ -64,11 +64,17 @@ def test_the_loss_is_the_librarys_own_on_the_reply_alone(local, sentences):
     assert student.loss(lessons).item() == pytest.approx(expected, rel=1e-5)
 
 
-@pytest.mark.parametrize("lora", [None, {"rank": 16}], ids=["whole", "lora"])
+@pytest.mark.parametrize(
+    ("architecture", "lora"),
+    [("llama", None), ("llama", {"rank": 16}), ("gemma3", {"rank": 16})],
+    ids=["whole", "lora", "gemma3"],
+)
 def test_a_fine_tuned_model_learns_its_trees_and_its_folder_stands_alone(
-    language_model, write, tmp_path, lora
+    write, tmp_path, architecture, lora
 ):
-    base, file = shutil.copytree(language_model, tmp_path / "base"), write(toy.conllu(*TWO))
+    (base := tmp_path / "base").mkdir()
+    toy.save_language_model(base, architecture)
+    file = write(toy.conllu(*TWO))
     settings = {"local.source": {"path": str(base)}, "prompt.max_tokens": 80}
     untuned = depspectrum.train("smollm", file, file, tmp_path / "model", settings=settings)
     assert all(sentence.comment(FAULT) for sentence in untuned.parse(file))
@@ -78,10 +84,22 @@ def test_a_fine_tuned_model_learns_its_trees_and_its_folder_stands_alone(
     write_sentences(tmp_path / "out.conllu", tuned.parse(file))
     assert depspectrum.score(file, tmp_path / "out.conllu", "strict").las == 100
     trained = RunRecord.read(tmp_path / "model/run.json").parameters
-    assert (trained < 10_000) == bool(lora)
+    assert (trained < 20_000) == bool(lora)
     shutil.rmtree(base)
     again = depspectrum.load(tmp_path / "model").parse(file)
     assert "".join(map(str, again)) == (tmp_path / "out.conllu").read_text()
+
+
+def test_few_shot_training_keeps_the_sources_examples(language_model, data, tmp_path):
+    settings = {
+        "local.source": {"path": str(language_model)},
+        "prompt.examples": 2,
+        "training.epochs": 1,
+    }
+    few, source, target = data.part("test"), tmp_path / "source", tmp_path / "target"
+    depspectrum.train("smollm_tuned", few, data.part("dev"), source, settings=settings)
+    depspectrum.train(None, few, few, target, start_from=source, settings={"training.few_shot": 1})
+    assert (target / "examples.conllu").read_text() == (source / "examples.conllu").read_text()
 
 
 def test_what_a_language_model_cannot_do_is_refused(language_model, encoders, data, tmp_path):

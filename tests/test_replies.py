@@ -77,3 +77,8 @@ CELLS = st.none() | st.integers(-1, 3) | st.floats() | st.text() | st.lists(st.i
 def test_any_reply_leaves_valid_conllu_with_the_same_words(items):
     [sentence] = conllu.parse(str(read([{"id": n + 1} | each for n, each in enumerate(items)])))
     assert [(word["form"], len(word)) for word in sentence] == [("Na", 10), ("so", 10)]
+
+
+def test_a_reply_fills_blank_lemmas_and_keeps_the_users_own(write):
+    [sentence] = read_sentences(write(str(WORDS.with_lemmas(["be", None]))))
+    assert list(annotated(sentence, Reply(text=RIGHT)).lemmas) == ["be", "so"]

@@ -1,8 +1,12 @@
-"""Joint treebanks, few-shot runs and optional treebanks, short of running the workflow."""
+"""Joint treebanks, few-shot runs and optional treebanks."""
 
+import json
+
+import pandas as pd
 import pytest
 
 import depspectrum
+from depspectrum import InputError
 from depspectrum.config.base import merge
 from depspectrum.config.catalogue import load_configuration
 from depspectrum.config.treebanks import Corpus
@@ -15,7 +19,7 @@ from depspectrum.plan import Plan
 from depspectrum.reporting.forecast import forecast
 from tests.support import toy
 from tests.support.commands import depspectrum as command
-from tests.support.commands import job_counts, toy_study, write_yaml
+from tests.support.commands import job_counts, refusal, toy_study, write_yaml
 
 
 def wordings(folder, *parts):
@@ -69,6 +73,75 @@ def test_plan_says_which_treebank_is_left_out(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lost = {"language": "Efik", "optional": True, "source": {"path": "absent"}}
     study = merge(toy_study(tmp_path, treebanks=["toy", "lost"]), {"treebanks": {"lost": lost}})
-    text = forecast(Plan.for_study(load_configuration(study), "mine"), "none")
+    text = forecast(load_configuration(study), "mine")
     assert "1 treebank x" in text
     assert "Efik (lost) is left out: absent has none of its files" in text
+
+
+def test_a_few_shot_run_has_its_sources_tuned_values_and_a_copy_is_noticed(tmp_path):
+    tuning = {
+        "grid": {"encoder.hidden": [6], "training.lr": [0.03]},
+        "few_shot": {"training.lr": 1e-4},
+    }
+    copy = {"extends": "toy", "split": {"seed": 1}}
+    study = toy_study(tmp_path, targets=["copy"], shots=[2])
+    study = merge(study, {"treebanks": {"copy": copy}, "models": {"tiny": tuning}})
+    file = write_yaml(tmp_path / "mine.yaml", study)
+    command("run", "results/studies/mine/headline.txt", "--configfile", file, cwd=tmp_path)
+    results = tmp_path / "results"
+    run = json.loads((results / "runs/copy/tiny.from.toy.full/2/seed1/run.json").read_text())
+    assert (run["settings"]["encoder"]["hidden"], run["settings"]["training"]["lr"]) == (6, 1e-4)
+
+    trained = wordings(DataFolder(results / "data/toy"), "train")
+    test = list(read_sentences(results / "data/copy/test.conllu"))
+    share = 100 * sum(len(each) for each in test if each.wording in trained) / sum(map(len, test))
+    [overlap] = pd.read_csv(results / "studies/mine/transfers.csv")["overlap"]
+    assert overlap == pytest.approx(share, abs=0.01)
+    headline = (results / "studies/mine/headline.txt").read_text()
+    assert f"{share:.0f}% of the test words of copy are in sentences that toy trains on" in headline
+
+
+@pytest.mark.parametrize(("held_out", "given_more"), [("first", {"hausa_western"}), ("all", set())])
+def test_a_joint_target_is_seen_by_the_members_that_it_is_tested_on(held_out, given_more):
+    members = ["hausa_northern", "hausa_western"]
+    joint = {"language": "Hausa", "source": {"treebanks": members}, "held_out": held_out}
+    study = {"treebanks": members, "models": ["hybrid"], "targets": ["joint"], "shots": [5]}
+    configuration = load_configuration({"treebanks": {"joint": joint}, "studies": {"mine": study}})
+    assert {
+        t.source.treebank for t in Plan.for_study(configuration, "mine").transfers()
+    } == given_more
+
+
+@pytest.mark.parametrize(
+    ("members", "study", "message"),
+    [
+        (["untested", "wol"], {}, "needs test sentences, and joint has none"),
+        (["efi", "wol"], {}, "tested on efi, which is optional"),
+        (["wol"], {"models": ["smollm"], "targets": ["hau"], "shots": [1]}, "only prompted"),
+    ],
+)
+def test_a_transfer_that_cannot_work_is_refused_before_any_job(members, study, message):
+    treebanks = {
+        "untested": {"extends": "wol", "split": {"train": 0.9, "test": 0}},
+        "joint": {"language": "Both", "source": {"treebanks": members}},
+    }
+    study = {"treebanks": ["joint"], "models": ["hybrid"]} | study
+    with pytest.raises(InputError, match=message):
+        load_configuration({"treebanks": treebanks, "studies": {"mine": study}})
+
+
+def test_a_joint_treebank_with_no_member_left_is_refused(tmp_path):
+    lost = {"language": "Efik", "optional": True, "source": {"path": "absent"}}
+    joint = {"language": "Efik", "source": {"treebanks": ["lost"]}, "held_out": "all"}
+    study = merge(
+        toy_study(tmp_path, treebanks=["joint"]), {"treebanks": {"lost": lost, "joint": joint}}
+    )
+    file = write_yaml(tmp_path / "mine.yaml", study)
+    assert "none of its members" in refusal("run", "--configfile", file, cwd=tmp_path)
+
+
+def test_only_the_vectors_of_sources_are_fetched():
+    study = {"treebanks": ["fra"], "models": ["biaffine"], "targets": ["ron"], "shots": [0, 5]}
+    plan = Plan.for_study(load_configuration({"studies": {"mine": study}}), "mine")
+    wanted = (plan.treebanks["fra"], plan.treebanks["fra"].vectors, plan.treebanks["ron"])
+    assert plan.downloads().keys() == {entry.source.key for entry in wanted}

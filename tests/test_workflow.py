@@ -7,6 +7,8 @@ import pytest
 
 from depspectrum import score
 from depspectrum.config.base import merge
+from depspectrum.config.catalogue import load_configuration
+from depspectrum.reporting.forecast import forecast
 from tests.support import toy
 from tests.support.commands import depspectrum, job_counts, refusal, toy_study, write_yaml
 
@@ -152,13 +154,32 @@ def test_a_mistyped_name_stops_the_workflow_before_any_job(tmp_path):
         ({"models": {"bare": {"training": {"epochs": 3}}}}, 2),
         ({"models": {"tiny": {"grid": {"training.lr": [0.5]}}}}, 2),
         ({"treebanks": {"toy": {"split": {"seed": 9}}}}, 0),
+        ({"treebanks": {"toy": {"vectors": {"source": {"path": "other.vec"}}}}}, 2),
+        ({"treebanks": {"toy": {"vectors": None}}}, 2),
     ],
-    ids=["setting", "grid", "split"],
+    ids=["setting", "grid", "split", "other vectors", "no vectors"],
 )
-def test_runs_that_are_out_of_date_do_not_count_as_done(finished, change, done):
-    file = write_yaml(finished[0] / "changed.yaml", merge(finished[1], change))
-    output = depspectrum("plan", "--configfile", file, cwd=finished[0]).stdout
+def test_runs_that_are_out_of_date_do_not_count_as_done(finished, monkeypatch, change, done):
+    monkeypatch.chdir(finished[0])
+    output = forecast(load_configuration(merge(finished[1], change)), "mine")
     assert re.search(rf"all +train +{done} +{4 - done}\n", output)
+
+
+def test_editing_a_treebank_outdates_its_runs_and_saving_it_does_not(
+    finished, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(folder := shutil.copytree(finished[0], tmp_path / "copy", symlinks=True))
+    for sentences, done in ((60, 4), (61, 0)):
+        (folder / "toy.conllu").write_text(toy.treebank(sentences))
+        assert re.search(rf"all +train +{done} ", forecast(load_configuration(finished[1]), "mine"))
+
+
+def test_raising_one_limit_on_jobs_leaves_the_other(finished, tmp_path):
+    folder = shutil.copytree(finished[0], tmp_path / "copy", symlinks=True)
+    output = workflow(folder, finished[1], "splits", "--force", "--resources", "gpu=3")
+    assert {"gpu=3", "endpoints=1"} <= set(
+        re.findall(r"\w+=\d+", re.search("Provided resources.*", output)[0])
+    )
 
 
 def test_a_wrong_path_stops_a_study_of_one_treebank_before_any_job(tmp_path):

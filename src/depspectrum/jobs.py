@@ -5,7 +5,6 @@ import shlex
 import shutil
 import sys
 from collections.abc import Callable
-from itertools import product
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -40,10 +39,6 @@ class Jobs:
         self.downloads = self.catalogue.downloads()
         self.encoders = self.catalogue.encoders()
         self.chosen = Plan.for_study(configuration, configuration.chosen_study(on_cluster))
-        starts = (model.start_from for model in self.catalogue.models.values())
-        self.needed_later = {(start.treebank, start.model) for start in starts if start}
-        for study in (each for each in configuration.studies.values() if each.targets):
-            self.needed_later.update(product(study.treebanks, study.models))
 
     def plan(self, job: Wildcards) -> Plan:
         plan = Plan.for_study(self.configuration, job.study)
@@ -75,7 +70,8 @@ class Jobs:
         return self._local_files(entry, self.layout.data(job.treebank).manifest)
 
     def member_manifests(self, job: Wildcards) -> list[Path]:
-        return [self.layout.data(name).manifest for name in self.catalogue.members(job.treebank)]
+        members = self.catalogue.corpus(job.treebank).source.treebanks or ()
+        return [self.layout.data(name).manifest for name in members]
 
     def undecided(self, job: Wildcards) -> list[str]:
         if hasattr(job, "treebank") and not hasattr(job, "study"):
@@ -127,6 +123,9 @@ class Jobs:
         path = self.catalogue.selection(job.treebank, job.model, size_from(job.size))
         return [path] if path else []
 
+    def tuned(self, job: Wildcards) -> list[str]:
+        return self.catalogue.tuned(job.model)
+
     def origin(self, job: Wildcards) -> list[Path]:
         run = self.catalogue.origin(job.model, int(getattr(job, "seed", TUNING_SEED)))
         return [self.layout.run(*run).record] if run else []
@@ -152,10 +151,7 @@ class Jobs:
         return ["--examine"] if able and self.catalogue.treebanks[job.treebank].split.folds else []
 
     def keep_weights(self, job: Wildcards) -> str:
-        """A run with no test set is made for its model alone."""
-        tested = self.catalogue.treebanks[job.treebank].split.has("test")
-        wanted = not tested or (job.treebank, job.model) in self.needed_later
-        return "all" if wanted else self.configuration.keep_weights
+        return self.configuration.weights_kept(job.treebank, job.model)
 
     def threads(self, job: Wildcards) -> int:
         return self.catalogue.models[job.model].resources.threads

@@ -1,6 +1,7 @@
 """The typed, versioned JSON files that jobs leave for each other and for the report."""
 
 import json
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
@@ -94,6 +95,8 @@ class Manifest(Record):
 class Coverage(Record):
     """What was kept of a vector file, and how much of the treebank it knows."""
 
+    settings: dict[str, Any]
+    sha256: str  # of the words and values that were kept
     dimension: int
     rows_read: int
     rows_kept: int
@@ -105,6 +108,7 @@ class Coverage(Record):
 class TextCount(Record):
     """The raw text that vectors were trained on."""
 
+    settings: dict[str, Any]
     lines: int
     words: int
     lines_left_out: int  # for overlapping a dev or test sentence
@@ -137,6 +141,7 @@ class RunRecord(Record):
     train: DataFile
     dev: DataFile
     history: list[Epoch]
+    vectors: str | None = None  # their SHA-256
     started_from: str | None = None  # a SHA-256 that identifies another model's weights
     resumed_after: list[int]  # epochs
     seconds: float
@@ -194,6 +199,9 @@ class Selection(Record):
     @property
     def best_values(self) -> dict[str, Any]:
         return self.trials[self.best].values
+
+    def best_for(self, keys: Iterable[str]) -> dict[str, Any]:
+        return {key: self.best_values[key] for key in keys}
 
 
 class Counts(Part):

@@ -115,6 +115,7 @@ def trained(
             effective_ranks=outcome.effective_ranks,
             train=describe(data.train),
             dev=describe(data.dev),
+            vectors=data.vectors.sha256 if data.vectors else None,
             started_from=origin,
             history=outcome.history,
             resumed_after=outcome.resumed_after,
@@ -171,11 +172,9 @@ def _stamp(settings: ParserSettings, data: TrainingData, seed: int, origin: str 
         facts.append(origin)
     elif settings.pretrained:
         facts += fingerprint(encoder_folder(settings.pretrained))
-    digest = hashlib.sha256(repr(facts).encode())
     if data.vectors:
-        digest.update("\n".join(data.vectors.words).encode())
-        digest.update(data.vectors.values.data)
-    return digest.hexdigest()
+        facts.append(data.vectors.sha256)
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
 def _write_history(history: list[Epoch], path: Path) -> None:

@@ -16,9 +16,10 @@ class Endpoint(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.trees = {}
         self.learn(*treebanks)
-        self.faults = []  # of the next requests: None, a status, "slow", "cut", "drop" or "page"
+        self.faults = []  # of the next requests: None, a status, a status and body, or a name
         self.requests = []
         self.keys = set()
+        self.headers = []
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def learn(self, *treebanks):
@@ -39,17 +40,22 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append(request)
+        server.headers.append(str(self.headers))
         server.keys.add(key := self.headers["Authorization"].removeprefix("Bearer "))
         fault = server.faults.pop(0) if server.faults else None
         words = json.loads(request["messages"][-1]["content"].splitlines()[-1])
         text = json.dumps(server.trees[tuple(form for _, form in words)])
         message = {"role": "assistant", "content": text[:50] if fault == "cut" else text}
-        ending = "length" if fault == "cut" else "stop"
+        if fault == "parts":
+            message["content"] = [{"type": "thinking"}, {"type": "text", "text": text}]
+        ending = {"cut": "length", "broken": "error"}.get(str(fault), "stop")
         body = json.dumps({"choices": [{"index": 0, "message": message, "finish_reason": ending}]})
         if fault == "slow":
             self.connection.recv(1)  # until the client gives up
         elif isinstance(fault, int):
             self.answer(fault, json.dumps({"error": {"message": f"no, with the key {key}"}}))
+        elif isinstance(fault, tuple):
+            self.answer(fault[0], json.dumps(fault[1]))
         elif fault == "page":
             self.answer(200, "<html>Welcome</html>", "text/html")
         else:

@@ -134,8 +134,8 @@ def save_encoder(architecture, folder):
     return folder
 
 
-def save_language_model(folder):
-    """A random Llama, as SmolLM2 is, whose tokenizer needs few pieces for the prompt."""
+def save_language_model(folder, architecture="llama"):
+    """A random Llama, as SmolLM2 is, or Gemma 3. Its tokenizer needs few pieces for the prompt."""
     import tokenizers
     import torch
     import transformers
@@ -155,16 +155,27 @@ def save_language_model(folder):
         "{% for m in messages %}<go>{{ m.role }}<go>{{ m.content }}<end>{% endfor %}"
         "{% if add_generation_prompt %}<go>assistant<go>{% endif %}"
     )
-    config = transformers.LlamaConfig(
-        vocab_size=len(tokenizer),
-        hidden_size=32,
-        intermediate_size=64,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        max_position_embeddings=1024,
-        initializer_range=0.2,
-        eos_token_id=0,
-    )
+    sizes = {
+        "hidden_size": 32,
+        "intermediate_size": 64,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+    }
+    text = sizes | {
+        "vocab_size": len(tokenizer),
+        "max_position_embeddings": 1024,
+        "eos_token_id": 0,
+        "initializer_range": 0.2,
+    }
+    if architecture == "llama":
+        config = transformers.LlamaConfig(**text)
+    else:  # with a vision tower, as the 12B and 27B models have
+        config = transformers.Gemma3Config(
+            text_config=text | {"num_key_value_heads": 1, "head_dim": 16, "pad_token_id": None},
+            vision_config=sizes | {"image_size": 8, "patch_size": 4},
+            mm_tokens_per_image=4,
+            initializer_range=0.2,
+        )
     torch.manual_seed(0)
     transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)

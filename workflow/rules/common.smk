@@ -20,6 +20,12 @@ on_cluster = "gpu" in workflow.resource_settings.overwrite_resource_scopes
 jobs = Jobs(configuration, on_cluster)
 catalogue, layout = jobs.catalogue, jobs.layout
 
+# One job at a time on a GPU, and at an endpoint with its rate limit. In a profile, `--resources`
+# for one of them would lift the limit on the other.
+for scarce in ("gpu", "endpoints"):
+    if scarce not in workflow.global_resources:
+        workflow.register_resource(scarce, 1)
+
 data = layout.data("{treebank}")
 target_data = layout.data("{target}")
 trial = layout.trial("{treebank}", "{model}", "{size}", "{trial}")
@@ -43,8 +49,8 @@ wildcard_constraints:
     key=FOLDER_PATTERN,
 
 
-def option(flag, paths):
-    return [part for path in paths for part in (flag, str(path))]
+def option(flag, values):
+    return [part for value in values for part in (flag, str(value))]
 
 
 def unchanging(receipts):

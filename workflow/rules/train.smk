@@ -35,13 +35,14 @@ rule train:
         vectors=lambda wildcards, input: option("--vectors", input.vectors),
         origin=lambda wildcards, input: option("--start-from", input.origin),
         selection=lambda wildcards, input: option("--selection", input.selection),
+        tuned=lambda wildcards: option("--tuned", jobs.tuned(wildcards)),
         examine=jobs.examine,
         replies=lambda wildcards: str(layout.replies),
     shell:
-        "depspectrum step train --settings {params.settings:q} {params.selection:q} --seed {wildcards.seed}"
+        "depspectrum step train --settings {params.settings:q} {params.selection:q} {params.tuned:q}"
         " --train {input.train:q} --dev {input.dev:q} {params.vectors:q} --out {output.record:q}"
         " --test {input.test:q} --predictions {output.predictions:q} {params.examine}"
-        " {params.origin:q} --replies {params.replies:q}"
+        " --seed {wildcards.seed} {params.origin:q} --replies {params.replies:q}"
         " --keep-weights {resources.keep_weights} --device {resources.device}"
         " --checkpoint-seconds {resources.checkpoint_seconds} 2> {log:q}"
 

@@ -73,12 +73,10 @@ def plan(
 ) -> None:
     """Show a study's jobs, downloads, disk and time, before spending them."""
     from depspectrum.config.catalogue import load_configuration, read_files
-    from depspectrum.plan import Plan
     from depspectrum.reporting.forecast import forecast
 
     configuration = load_configuration(read_files([configfile] if configfile else []))
-    chosen = Plan.for_study(configuration, study or configuration.chosen_study())
-    print(forecast(chosen, configuration.keep_weights))
+    print(forecast(configuration, study or configuration.chosen_study()))
 
 
 @app.command()

@@ -87,6 +87,7 @@ def train(
     seed: Number,
     vectors: Path | None = None,
     selection: Path | None = None,
+    tuned: list[str] | None = None,
     test: Path | None = None,
     predictions: Path | None = None,
     examine: bool = False,
@@ -106,7 +107,7 @@ def train(
 
     resolved = parser_settings(json.loads(settings))
     if selection:
-        resolved = resolved.changed(Selection.read(selection).best_values)
+        resolved = resolved.changed(Selection.read(selection).best_for(tuned or ()))
     data = TrainingData.from_split(
         train, dev, resolved, WordVectors.load(vectors) if vectors else None
     )

@@ -115,5 +115,12 @@ def nest(dotted: Mapping[str, Any]) -> Tree:
     for key, value in dotted.items():
         for part in reversed(key.split(".")):
             value = {part: value}
-        tree = merge(tree, value)
+        tree = _overlaid(tree, value)
     return tree
+
+
+def _overlaid(below: Any, above: Any) -> Any:
+    """Keys that are given together inherit nothing from each other, so none is dropped."""
+    if not (isinstance(below, Mapping) and isinstance(above, Mapping)):
+        return above
+    return {**below, **{key: _overlaid(below.get(key), value) for key, value in above.items()}}

@@ -1,6 +1,7 @@
 """The whole configuration: the files in config/, the user's changes, and cross-references."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from pathlib import Path
@@ -40,6 +41,19 @@ class Configuration(Frozen):
     def chosen_study(self, on_cluster: bool = False) -> str:
         default = "paper" if on_cluster else "quick"
         return default if self.study == "auto" else self.study
+
+    def weights_kept(self, treebank: str, model: str) -> KeepWeights:
+        """A run with no test set is made for its model alone."""
+        tested = self.treebanks[treebank].split.has("test")
+        return self.keep_weights if tested and (treebank, model) not in self._built_on else "all"
+
+    @cached_property
+    def _built_on(self) -> set[tuple[str, str]]:
+        """In any study, since studies share their runs."""
+        starts = (model.start_from for model in self.models.values())
+        pairs = {(start.treebank, start.model) for start in starts if start}
+        sources = (product(s.treebanks, s.models) for s in self.studies.values() if s.targets)
+        return pairs.union(*sources)
 
 
 def load_configuration(changes: Mapping[str, Any] | None = None) -> Configuration:
@@ -110,6 +124,11 @@ def _check_references(configuration: Configuration) -> None:
     members = {name: treebank.source.treebanks or () for name, treebank in treebanks.items()}
     for name, joined in members.items():
         require_known("treebank", joined, treebanks, f"treebanks.{name}.source.treebanks")
+        if joined and treebanks[name].held_out == "first" and treebanks[joined[0]].optional:
+            raise InputError(
+                f"treebanks.{name}: it is tested on {joined[0]}, which is optional. Put another "
+                "first, or set `held_out: all`."
+            )
     origins = {name: model.start_from for name, model in models.items() if model.start_from}
     for name, model in models.items():
         require_known("treebank", model.overrides, treebanks, f"models.{name}.overrides")
@@ -135,13 +154,24 @@ def _check_study(study: Study, configuration: Configuration, where: str) -> None
     needs = list(product((*study.treebanks, *study.targets), ["test"]))
     needs += product(study.treebanks, ["dev"] * any(models[model].grid for model in study.models))
     for treebank, part in needs:
-        if not treebanks[treebank].split.has(part):
+        if not any(treebanks[each].split.has(part) for each in _givers(treebanks, treebank)):
             raise InputError(f"{where}: it needs {part} sentences, and {treebank} has none")
     for name in study.ensembles:
         models[name].settings.require("vote", f"{where}.ensembles, {name}")
     for name in study.models if any(study.shots) else ():
         models[name].settings.require("start from another model", f"{where}.shots, {name}")
-        models[name].settings.changed(models[name].few_shot, f"models.{name}.few_shot")
+        if not models[name].settings.epochs:
+            raise InputError(
+                f"{where}.shots: these train a model, and {name} is only prompted. Give it "
+                "`training`, or use `prompt.examples`."
+            )
+        models[name].settings.changed(models[name].few_shot_changes, f"models.{name}.few_shot")
+
+
+def _givers(treebanks: Mapping[str, Treebank], name: str) -> list[str]:
+    """The treebanks whose own splits give this one its dev and test."""
+    members = treebanks[name].tested_members
+    return [giver for member in members for giver in _givers(treebanks, member)] or [name]
 
 
 def _refuse_circles(needs: Mapping[str, Sequence[str]], what: str) -> None:

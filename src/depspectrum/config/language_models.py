@@ -1,5 +1,6 @@
 """The settings of a language model as a parser: where it runs, its prompt, and any fine-tuning."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -17,6 +18,7 @@ from depspectrum.config.parsers import Ability, ParserSettings, Precision, Readi
 from depspectrum.config.sources import PretrainedSource
 
 Scheme = Literal["SUD", "UD"]
+_ADDRESS = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:.]+\])(:[0-9]{1,5})?(/[^\s@?#]*)?")
 
 
 class PromptInputs(Reading):
@@ -52,7 +54,7 @@ class Endpoint(Frozen):
     @field_validator("url")
     @classmethod
     def _require_a_bare_address(cls, url: str) -> str:
-        if not url.startswith(("http://", "https://")) or set(url) & set("@?"):
+        if not _ADDRESS.fullmatch(url):
             raise ValueError("give an address such as http://localhost:8000/v1, with no key in it")
         return url.rstrip("/")
 

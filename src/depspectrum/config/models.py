@@ -84,9 +84,13 @@ class Model(Frozen):
     def trial_settings(self, treebank: str, values: Mapping[str, Any]) -> ParserSettings:
         return self.on(treebank).changed(values).for_trial()
 
+    @property
+    def few_shot_changes(self) -> dict[str, Any]:
+        return _FEW_SHOT | self.few_shot
+
     def after(self, origin: Origin) -> "Model":
         """The model that goes on from a run of this one, with a few sentences of a target."""
-        settings = self.on(origin.treebank).changed(_FEW_SHOT | self.few_shot)
+        settings = self.on(origin.treebank).changed(self.few_shot_changes)
         own = {"label": self.label, "resources": self.resources, "start_from": origin}
         return Model.model_validate({"settings": settings.model_dump(), **own})
 

@@ -118,3 +118,7 @@ class Treebank(Corpus):
     credit: str | None = None
     vectors: Vectors | None = None
     optional: bool = False  # if its source has none of its files, studies go on without it
+
+    @property
+    def tested_members(self) -> tuple[str, ...]:
+        return (self.source.treebanks or ())[: 1 if self.held_out == "first" else None]

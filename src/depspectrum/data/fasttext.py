@@ -55,4 +55,6 @@ def _write_text(settings: Vectors, held_out: HeldOut, out: Path) -> TextCount:
                 print(*found, file=file)
                 lines, words = lines + 1, words + len(found)
     log.info("%d words in %d lines; left out %d that overlap dev or test", words, lines, left_out)
-    return TextCount(lines=lines, words=words, lines_left_out=left_out)
+    return TextCount(
+        settings=settings.model_dump(mode="json"), lines=lines, words=words, lines_left_out=left_out
+    )

@@ -1,5 +1,6 @@
 """Raw text for training vectors: its lines, their words, and which lines give away a test."""
 
+import csv
 import gzip
 import re
 import unicodedata
@@ -13,7 +14,8 @@ from depspectrum.data.vectors import word_key
 from depspectrum.errors import InputError, unknown
 
 OVERLAP = 30  # letters in a row, which two lines seldom share by chance
-_NOT_A_LETTER = re.compile(r"[\W_]+")
+DISTINCTIVE = 12  # letters; a shorter sentence, such as "Na so", is inside many others
+_NOT_A_LETTER = re.compile(r"[\W\d_]+")
 _SENTENCE_END = re.compile(r"[.!?…።。؟।]+")
 
 
@@ -23,11 +25,18 @@ class HeldOut:
     def __init__(self, sentences: Iterable[Sentence]) -> None:
         spellings = (text for s in sentences for text in (" ".join(s.forms), s.comment("text")))
         self.whole = {_letters(text) for text in spellings if text} - {""}
-        self.runs = {run for letters in self.whole for run in _runs(letters)}
+        self.runs: dict[str, list[str]] = {}  # by how they begin
+        for run in {run for letters in self.whole for run in _runs(letters)}:
+            self.runs.setdefault(run[:DISTINCTIVE], []).append(run)
 
     def overlaps(self, line: str) -> bool:
-        pieces = map(_letters, (line, *_SENTENCE_END.split(line)))
-        return not (self.whole.isdisjoint(pieces) and self.runs.isdisjoint(_runs(_letters(line))))
+        letters = _letters(line)
+        pieces = letters, *map(_letters, _SENTENCE_END.split(line))
+        return not self.whole.isdisjoint(pieces) or any(
+            letters.startswith(run, start)
+            for start in range(len(letters))
+            for run in self.runs.get(letters[start : start + DISTINCTIVE], ())
+        )
 
 
 def lines_of(text: Text) -> Iterator[str]:
@@ -65,8 +74,9 @@ def _cells(path: Path, column: str) -> Iterator[str]:
     elif path.suffix == ".jsonl":
         table = pd.read_json(path, lines=True, dtype=False, encoding="utf-8-sig")
     else:
-        separator = "\t" if path.suffix == ".tsv" else ","
-        table = pd.read_csv(path, sep=separator, dtype=str, keep_default_na=False)
+        # In TSV a quotation mark is text, and one left open would swallow the rows after it.
+        tabs = {"sep": "\t", "quoting": csv.QUOTE_NONE} if path.suffix == ".tsv" else {}
+        table = pd.read_csv(path, dtype=str, keep_default_na=False, **tabs)
     if column not in table:
         raise InputError(f"{path}: {unknown('column', column, map(str, table.columns))}")
     return (line for cell in table[column] if isinstance(cell, str) for line in cell.splitlines())
@@ -77,4 +87,5 @@ def _letters(text: str) -> str:
 
 
 def _runs(letters: str) -> Iterator[str]:
-    return (letters[start : start + OVERLAP] for start in range(len(letters) - OVERLAP + 1))
+    starts = max(1, len(letters) - OVERLAP + 1) if len(letters) >= DISTINCTIVE else 0
+    return (letters[start : start + OVERLAP] for start in range(starts))

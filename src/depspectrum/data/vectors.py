@@ -1,11 +1,13 @@
 """Static word vectors: streamed once, trimmed to what a treebank needs, and stored compactly."""
 
 import gzip
+import hashlib
 import logging
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -37,6 +39,12 @@ def word_key(form: str) -> str:
 class WordVectors:
     words: list[str]
     values: NDArray[np.float32]
+
+    @cached_property
+    def sha256(self) -> str:
+        digest = hashlib.sha256("\n".join(self.words).encode())
+        digest.update(self.values.data)
+        return digest.hexdigest()
 
     def save(self, path: Path) -> None:
         words = np.frombuffer("\n".join(self.words).encode(), dtype=np.uint8)
@@ -79,6 +87,8 @@ def trim_vectors(settings: Vectors, sentences: Iterable[Sentence]) -> tuple[Word
         )
     vectors = WordVectors(list(kept), np.stack(list(kept.values())))
     coverage = Coverage(
+        settings=settings.model_dump(mode="json"),
+        sha256=vectors.sha256,
         dimension=vectors.values.shape[1],
         rows_read=read,
         rows_kept=len(kept),

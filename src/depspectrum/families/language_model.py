@@ -44,8 +44,11 @@ class Prompted:
 
 def train(settings: LanguageModelSettings, task: Task) -> Outcome:
     """Generating dev's replies each epoch would cost more than training, so the last is kept."""
-    examples = draw_examples(task.data.dev, settings.prompt, task.seed)
     start = task.start_from
+    if start and settings.training and settings.few_shot:  # it may see no more of its target
+        examples = list(read_sentences(start.examples))
+    else:
+        examples = draw_examples(task.data.dev, settings.prompt, task.seed)
     tuned = start.transformer if start and start.transformer.is_dir() else None
     speaker = _speaker(settings, tuned, task.place)
     engine = Prompted(

@@ -1,26 +1,22 @@
-"""Any job's settings and sources, and whether it has finished."""
+"""Any job's settings and sources."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from depspectrum.config.base import Frozen
 from depspectrum.config.catalogue import Configuration
-from depspectrum.config.families import parser_settings
-from depspectrum.config.models import Model, Size
+from depspectrum.config.models import Model, Origin, Size
 from depspectrum.config.parsers import ParserSettings
 from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus, Treebank, Vectors
 from depspectrum.errors import InputError
 from depspectrum.paths import Layout
-from depspectrum.plan.keys import TUNING_SEED, RunKey, TrialKey, few_shot_origins
-from depspectrum.records import Manifest, RunRecord, Selection
+from depspectrum.plan.keys import RunKey, few_shot_origins
 
 Content = Literal["data", "encoder"]
-
-
-Job = TypeVar("Job", RunKey, TrialKey)
 
 
 @dataclass(frozen=True)
@@ -50,7 +46,9 @@ class Catalogue(Frozen):
         entry = self.treebanks[treebank]
         source = self.layout.fetched(entry.source)
         if source.treebanks:
-            source = source.model_copy(update={"treebanks": tuple(self.members(treebank))})
+            if not (members := self.members(treebank)):
+                raise InputError(f"{treebank}: none of its members has any files")
+            source = source.model_copy(update={"treebanks": tuple(members)})
         return Corpus.model_validate(
             {key: getattr(entry, key) for key in Corpus.model_fields} | {"source": source}
         )
@@ -62,6 +60,12 @@ class Catalogue(Frozen):
         """Itself, and every treebank that it joins."""
         members = self.treebanks[treebank].source.treebanks or ()
         return [treebank, *(name for member in members for name in self.within(member))]
+
+    def has_trained_on(self, run: RunKey, target: str) -> bool:
+        """Whether it has had the training set that goes with any of the target's test set."""
+        had = (name for each in self.lineage(run) for name in self.within(each.treebank))
+        members = self.treebanks[target].tested_members
+        return target in had or any(self.has_trained_on(run, member) for member in members)
 
     def undecided(self, treebanks: Iterable[str]) -> list[str]:
         """The optional ones whose source has to be fetched before it is known to have them."""
@@ -110,6 +114,16 @@ class Catalogue(Frozen):
         start = self.models[model].start_from
         return RunKey(start.treebank, start.model, start.size, seed) if start else None
 
+    def lineage(self, run: RunKey) -> list[RunKey]:
+        """Itself, the run that it starts from, and so on."""
+        origin = self.origin(run.model, run.seed)
+        return [run, *(self.lineage(origin) if origin else ())]
+
+    def followed(self, model: str) -> Origin | None:
+        """The source of a few-shot model."""
+        origin = self.models[model].start_from
+        return origin if origin and origin.follower == model else None
+
     def run_settings(self, treebank: str, model: str) -> ParserSettings:
         return self._offline(self.models[model].on(treebank))
 
@@ -123,55 +137,18 @@ class Catalogue(Frozen):
 
     def selection(self, treebank: str, model: str, size: Size) -> Path | None:
         """Where a run finds its tuned values. An empty grid skips tuning."""
+        if source := self.followed(model):
+            return self.selection(source.treebank, source.model, source.size)
         if not self.models[model].grid:
             return None
         return self.layout.selection(treebank, model, self.tuning_size(model, size))
 
-    def manifest(self, treebank: str) -> Manifest | None:
-        """The treebank's split, if it has been made with today's settings."""
-        path = self.layout.data(treebank).manifest
-        found = Manifest.read(path) if path.exists() else None
-        current = found and Corpus.model_validate(found.corpus) == self.corpus(treebank)
-        if not (found and current):
-            return None
-        for name in self.members(treebank):
-            member = self.manifest(name)
-            if not member or found.source_files.get(name) != member.parts["train"].sha256:
-                return None
-        return found
-
-    def finished(self, jobs: Sequence[Job]) -> dict[Job, RunRecord | None]:
-        """Each job's record, unless it is left from other settings or another split."""
-        manifests = {name: self.manifest(name) for name in {job.treebank for job in jobs}}
-        return {job: self._record(job, manifests[job.treebank]) for job in jobs}
-
-    def _record(self, job: RunKey | TrialKey, manifest: Manifest | None) -> RunRecord | None:
-        folder = self.layout.run(*job) if isinstance(job, RunKey) else self.layout.trial(*job)
-        if manifest is None or not folder.record.exists():
-            return None
-        if isinstance(job, TrialKey):
-            settings = self.trial_settings(job.treebank, job.model, job.trial)
-        else:
-            settings = self.run_settings(job.treebank, job.model)
-            if path := self.selection(job.treebank, job.model, job.size):
-                chosen = Selection.read(path) if path.exists() else None
-                if not chosen or chosen.trials.keys() != self.models[job.model].trials.keys():
-                    return None
-                settings = settings.changed(chosen.best_values)
-        origin = self.origin(job.model, job.seed if isinstance(job, RunKey) else TUNING_SEED)
-        if origin and not self.is_newer(folder.record, origin):
-            return None
-        record = RunRecord.read(folder.record)
-        available = manifest.parts["train"].sentences
-        sentences = available if job.size == "full" else min(available, job.size)
-        same_data = (record.dev, record.train.sentences) == (manifest.parts["dev"], sentences)
-        return record if same_data and parser_settings(record.settings) == settings else None
-
-    def is_newer(self, made: Path, run: RunKey) -> bool:
-        """Whether a file that comes from a run's model comes from today's."""
-        if not (made.exists() and self.finished([run])[run]):
-            return False
-        return made.stat().st_mtime >= self.layout.run(*run).record.stat().st_mtime
+    def tuned(self, model: str) -> list[str]:
+        """The keys that it takes from there."""
+        if source := self.followed(model):
+            entry = self.models[source.model]
+            return [key for key in entry.grid if key not in entry.few_shot_changes]
+        return list(self.models[model].grid)
 
     def downloads(self) -> dict[str, Download]:
         return {each.source.key: each for each in self._sources() if each.source.is_remote}
@@ -182,13 +159,16 @@ class Catalogue(Frozen):
         }
 
     def _sources(self) -> Iterator[Download]:
-        for name, treebank in self.treebanks.items():
-            yield Download(treebank.source, "data")
-            if treebank.vectors and any(self.uses_vectors(name, model) for model in self.models):
-                yield from (Download(source, "data") for source in treebank.vectors.sources)
-            for model in self.models:
-                if encoder := self.encoder(name, model):
-                    yield Download(encoder, "encoder")
+        yield from (Download(treebank.source, "data") for treebank in self.treebanks.values())
+        for name, model in self._pairings():
+            if (vectors := self.treebanks[name].vectors) and self.uses_vectors(name, model):
+                yield from (Download(source, "data") for source in vectors.sources)
+            if encoder := self.encoder(name, model):
+                yield Download(encoder, "encoder")
+
+    def _pairings(self) -> Iterable[tuple[str, str]]:
+        """Each treebank with each model that may be trained on it."""
+        return product(self.treebanks, self.models)
 
     def _offline(self, settings: ParserSettings) -> ParserSettings:
         if not (settings.PRETRAINED and settings.pretrained):

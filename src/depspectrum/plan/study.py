@@ -1,5 +1,6 @@
 """The jobs of one study."""
 
+from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 from typing import Self
@@ -16,9 +17,10 @@ from depspectrum.plan.keys import (
     TrialKey,
     few_shot_origins,
 )
+from depspectrum.plan.state import State
 
 
-class Plan(Catalogue):
+class Plan(State):
     """A study, with the entries that it selects and those that they rest on."""
 
     name: str
@@ -63,7 +65,7 @@ class Plan(Catalogue):
         return [
             Transfer(run, target, shots)
             for run, target, shots in every
-            if not (shots and target in self.within(run.treebank))
+            if not (shots and self.has_trained_on(run, target))
         ]
 
     def every_run(self) -> list[RunKey]:
@@ -101,3 +103,10 @@ class Plan(Catalogue):
             for treebank, model in product(self.present(self.study.treebanks), self.study.models)
             if (encoder := self.encoder(treebank, model))
         }
+
+    def _pairings(self) -> Iterable[tuple[str, str]]:
+        """A treebank that is only tested on, or is known to be absent, needs no vectors."""
+        treebanks = [*self.present(self.study.treebanks), *self.undecided(self.study.treebanks)]
+        starts = (m.start_from for name, m in self.models.items() if not self.followed(name))
+        origins = [(start.treebank, start.model) for start in starts if start]
+        return [*product(treebanks, self.study.models), *origins]

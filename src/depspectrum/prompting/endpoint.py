@@ -2,8 +2,9 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from textwrap import shorten
 from typing import Any
@@ -17,6 +18,11 @@ from depspectrum.records import Reply
 log = logging.getLogger(__name__)
 
 _KEPT = "The replies so far are kept, so the same command goes on from here."
+# Asking again would not help, and one such sentence must not hold up all the others.
+_NEVER_ANSWERED: dict[str | None, Reply] = {
+    "context_length_exceeded": Reply(text="", cut_off=True),
+    "content_filter": Reply(text=""),
+}
 
 
 @dataclass(frozen=True)
@@ -48,19 +54,26 @@ class Remote:
 
         settings, key = self.settings, self.key()
         log.info("asking %s at %s", settings.model, settings.url)
-        client = openai.OpenAI(
-            base_url=settings.url,
-            api_key=key or "none",  # or the client would send OPENAI_API_KEY to any address
-            max_retries=settings.retries,
-            timeout=settings.timeout_seconds,
-        )
+        with nullcontext() if settings.key_variable == "OPENAI_API_KEY" else _hidden("OPENAI_"):
+            client = openai.OpenAI(
+                base_url=settings.url,
+                api_key=key or "none",
+                max_retries=settings.retries,
+                timeout=settings.timeout_seconds,
+            )
 
         def ask(index: int) -> None:
             messages: Any = conversations[index]
-            completion = client.chat.completions.create(
-                model=settings.model, messages=messages, extra_body=self._options
-            )
-            keep(index, _reply(completion))
+            try:
+                completion = client.chat.completions.create(
+                    model=settings.model, messages=messages, extra_body=self._options
+                )
+            except openai.BadRequestError as error:
+                if error.code not in _NEVER_ANSWERED:
+                    raise
+                keep(index, _NEVER_ANSWERED[error.code])
+            else:
+                keep(index, _reply(completion))
 
         pool = ThreadPoolExecutor(settings.parallel)
         try:
@@ -76,10 +89,26 @@ class Remote:
             client.close()
 
 
+@contextmanager
+def _hidden(prefix: str) -> Iterator[None]:
+    """The client would send the account and headers in these variables to any address."""
+    taken = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith(prefix)}
+    try:
+        yield
+    finally:
+        os.environ.update(taken)
+
+
 def _reply(completion: Any) -> Reply:
+    if error := getattr(completion, "error", None):  # gateways pass one on with status 200
+        raise ValueError(error)
     if not getattr(completion, "choices", None):
         raise ValueError("the answer is not a chat completion. Check `endpoint.url`.")
     choice = completion.choices[0]
-    text = getattr(choice.message, "content", None)  # a refusal has none
-    storable = text.encode(errors="replace").decode() if isinstance(text, str) else ""
+    if choice.finish_reason == "error":
+        raise ValueError("the model failed in the middle of a reply.")
+    content = getattr(choice.message, "content", None) or ""  # a refusal has none
+    if isinstance(content, list):
+        content = "".join(part["text"] for part in content if part.get("type") == "text")
+    storable = str(content).encode(errors="replace").decode()
     return Reply(text=storable, cut_off=choice.finish_reason == "length")

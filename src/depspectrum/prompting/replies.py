@@ -25,7 +25,8 @@ def annotated(sentence: Sentence, reply: Reply) -> Sentence:
     lemmas, tags, labels = (
         [_cell(w.get(key)) for w in words] for key in ("lemma", "upos", "label")
     )
-    parsed = sentence.with_lemmas(lemmas).with_tags(tags)
+    filled = [own or given for own, given in zip(sentence.lemmas, lemmas, strict=True)]
+    parsed = sentence.with_lemmas(filled).with_tags(tags)
     parsed = parsed.with_tree([h if (h or 0) <= len(sentence) else None for h in heads], labels)
     found = (
         reply.cut_off and not items,

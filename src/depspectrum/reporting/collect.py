@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -16,7 +17,7 @@ from depspectrum.errors import InputError
 from depspectrum.paths import PARTS, RunFolder
 from depspectrum.plan import Plan
 from depspectrum.records import Counts, PieceCount, RunRecord, ScoreRecord
-from depspectrum.reporting.progress import gaps, reply_warnings, study_records
+from depspectrum.reporting.progress import gaps, overlap_warnings, reply_warnings, study_records
 from depspectrum.reporting.subject import StudyRecords, Subject
 from depspectrum.reporting.wording import plural
 from depspectrum.scoring import Score
@@ -55,7 +56,12 @@ def collect(plan: Plan) -> Subject:
         labels=plan.labels(),
         given=_given(study),
         series=plan.study.series,
-        warnings=[*gaps(study), *repeats, *reply_warnings(plan, scores, transfers)],
+        warnings=[
+            *gaps(study),
+            *repeats,
+            *reply_warnings(plan, scores, transfers),
+            *overlap_warnings(transfers),
+        ],
         study=study,
         transfers=transfers,
     )
@@ -89,8 +95,15 @@ def _replies(scored: ScoreRecord, run: RunRecord) -> dict[str, int]:
 
 def _transfers(study: StudyRecords) -> Iterator[dict[str, Any]]:
     plan = study.plan
+    wordings = cache(lambda path: Counter(sentence.wording for sentence in read_sentences(path)))
     for each in study.transfers:
         source, target = each.source, each.target
+        trains = [
+            wordings(plan.layout.data(r.treebank).subset(r.size)) for r in plan.lineage(source)
+        ]
+        test = wordings(plan.layout.data(target).part("test"))
+        words = {wording: count * len(wording) for wording, count in test.items()}
+        known = sum(n for wording, n in words.items() if any(wording in train for train in trains))
         scored, run = (
             ScoreRecord.read(plan.layout.run(*each.run).scores(target)),
             study.runs[source],
@@ -103,7 +116,8 @@ def _transfers(study: StudyRecords) -> Iterator[dict[str, Any]]:
             "target": target,
             "target_language": plan.treebanks[target].language,
             "shots": each.shots,
-            "seen": int(target in plan.within(source.treebank)),
+            "seen": int(plan.has_trained_on(source, target)),
+            "overlap": 100 * known / sum(words.values()),
             **{"las": score.las, "uas": score.uas, "upos": score.upos},
             **_replies(scored, run),
         }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from depspectrum.config.catalogue import SMALL_WEIGHTS_MB, KeepWeights
+from depspectrum.config.catalogue import SMALL_WEIGHTS_MB, Configuration
 from depspectrum.config.families import parser_settings
 from depspectrum.errors import InputError
 from depspectrum.files import megabytes
@@ -16,7 +16,8 @@ Job = RunKey | TrialKey
 _RUN_MEGABYTES = 1  # records, logs and predictions
 
 
-def forecast(plan: Plan, keep_weights: KeepWeights) -> str:
+def forecast(configuration: Configuration, name: str) -> str:
+    plan = Plan.for_study(configuration, name)
     study = plan.study
     trials, runs = plan.finished(plan.trials()), plan.finished(plan.every_run())
     manifests = {name: plan.manifest(name) for name in plan.treebanks}
@@ -56,7 +57,7 @@ def forecast(plan: Plan, keep_weights: KeepWeights) -> str:
             f"\nTime: {_time(total, unknown)}",
             *requests(plan, runs),
             *_downloads(plan),
-            _disk(plan, runs, keep_weights),
+            _disk(plan, runs, configuration),
             *absences(plan),
             *_absent_sources(plan),
         ]
@@ -139,7 +140,7 @@ def _downloads(plan: Plan) -> Iterator[str]:
         yield f"  {number(source.megabytes):>6} MB  {source.location}  ({licence})"
 
 
-def _disk(plan: Plan, runs: dict[RunKey, RunRecord | None], keep_weights: KeepWeights) -> str:
+def _disk(plan: Plan, runs: dict[RunKey, RunRecord | None], configuration: Configuration) -> str:
     layout = plan.layout
     more = sum(
         each.source.megabytes or 0
@@ -147,14 +148,13 @@ def _disk(plan: Plan, runs: dict[RunKey, RunRecord | None], keep_weights: KeepWe
         if not layout.download(key).receipt.exists()
     )
     unknown = []
-    kept = {each.start_from.model for each in plan.models.values() if each.start_from}
-    kept.update(plan.study.models if plan.study.targets else ())
     for model in plan.models:
         own = {key: record for key, record in runs.items() if key.model == model}
         done = [megabytes(layout.run(*key).path) for key, record in own.items() if record]
-        allowance = _RUN_MEGABYTES + SMALL_WEIGHTS_MB * (keep_weights == "small")
+        kept = {configuration.weights_kept(key.treebank, model) for key in own}
+        allowance = _RUN_MEGABYTES + SMALL_WEIGHTS_MB * ("small" in kept)
         more += (len(own) - len(done)) * (fmean(done) if done else allowance)
-        if own and not done and (keep_weights == "all" or model in kept):
+        if "all" in kept and not done:
             unknown.append(model)
     used = megabytes(layout.results) + megabytes(layout.downloads)
     return f"Disk: {used:,.0f} MB in use, and up to about {more:,.0f} MB more" + (

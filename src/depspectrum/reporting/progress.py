@@ -7,11 +7,13 @@ import pandas as pd
 
 from depspectrum.analysis.evidence import FAULT_COLUMNS
 from depspectrum.plan import EnsembleKey, Plan, RunKey, Transfer
-from depspectrum.records import Coverage, Manifest, RunRecord, Selection, TextCount
+from depspectrum.records import Manifest, RunRecord, Selection, TextCount
 from depspectrum.reporting.forecast import absences
 from depspectrum.reporting.study_tables import size_differences
 from depspectrum.reporting.subject import StudyRecords
 from depspectrum.reporting.wording import listed, number, plural
+
+NOTABLE_OVERLAP = 5  # per cent
 
 
 def _is_current(plan: Plan, ensemble: EnsembleKey) -> bool:
@@ -48,8 +50,8 @@ def study_records(plan: Plan) -> tuple[StudyRecords, list[str]]:
             seen.add(identity)
             runs[key] = record
     treebanks = dict.fromkeys(key.treebank for key in runs)
-    coverages = {name: layout.data(name).coverage for name in treebanks if plan.vectors(name)}
-    texts = {name: layout.data(name).fasttext_record for name in treebanks if plan.texts(name)}
+    coverages = {name: found for name in treebanks if (found := plan.coverage(name))}
+    texts = {name: layout.data(name).fasttext_record for name in coverages if plan.texts(name)}
     selections = {trial[:3]: layout.selection(*trial[:3]) for trial in plan.trials()}
     voted = [each for each in plan.ensembles() if set(each.members) <= runs.keys()]
     study = StudyRecords(
@@ -59,8 +61,8 @@ def study_records(plan: Plan) -> tuple[StudyRecords, list[str]]:
         transfers=_current_transfers(plan, runs),
         missing=missing,
         manifests={name: Manifest.read(layout.data(name).manifest) for name in treebanks},
-        coverages={name: Coverage.read(p) for name, p in coverages.items() if p.exists()},
-        texts={name: TextCount.read(p) for name, p in texts.items() if p.exists()},
+        coverages=coverages,
+        texts={name: TextCount.read(p) for name, p in texts.items()},
         selections={key: Selection.read(p) for key, p in selections.items() if p.exists()},
         trial_seconds=sum(
             trial.seconds for trial in plan.finished(plan.trials()).values() if trial
@@ -99,6 +101,17 @@ def reply_warnings(plan: Plan, scores: pd.DataFrame, transfers: pd.DataFrame) ->
                 if faults := runs[list(FAULT_COLUMNS.values())].to_numpy().sum():
                     share = f"{number(faults)} of {number(runs['replies'].sum())}"
                     yield f"{plan.labels()[model]}: {share} replies{where} were malformed."
+
+
+def overlap_warnings(transfers: pd.DataFrame) -> Iterator[str]:
+    """Two names can hide the same sentences. A few short ones are alike by chance."""
+    pairs = transfers.query("seen == 0").groupby(["source", "target"]) if len(transfers) else ()
+    for (source, target), runs in pairs:
+        if (share := runs["overlap"].max()) >= NOTABLE_OVERLAP:
+            yield (
+                f"{number(share)}% of the test words of {target} are in sentences that {source} "
+                "trains on, so that transfer is overstated."
+            )
 
 
 def _named(heading: str, runs: list[RunKey]) -> list[str]:
