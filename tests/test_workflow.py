@@ -177,9 +177,8 @@ def test_editing_a_treebank_outdates_its_runs_and_saving_it_does_not(
 def test_raising_one_limit_on_jobs_leaves_the_other(finished, tmp_path):
     folder = shutil.copytree(finished[0], tmp_path / "copy", symlinks=True)
     output = workflow(folder, finished[1], "splits", "--force", "--resources", "gpu=3")
-    assert {"gpu=3", "endpoints=1"} <= set(
-        re.findall(r"\w+=\d+", re.search("Provided resources.*", output)[0])
-    )
+    limits = dict(re.findall(r"(\w+)=\D*(\d+)", re.search("Provided resources.*", output)[0]))
+    assert (limits["gpu"], limits["endpoints"]) == ("3", "1")
 
 
 def test_a_wrong_path_stops_a_study_of_one_treebank_before_any_job(tmp_path):

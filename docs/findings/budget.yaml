@@ -35,10 +35,10 @@ models:
     decoder: {arc_size: 200}
     training: {epochs: 20}
     resources: {threads: 1, gpu: false}
-  with_vectors: {extends: biaffine_small, label: With vectors}
-  without_vectors: {extends: biaffine_small, label: Without, inputs: {words: {vectors: false}}}
-  tagless_with_vectors: {extends: with_vectors, label: With vectors (no tags), inputs: {tags: none}}
-  tagless_without_vectors: {extends: without_vectors, label: Without (no tags), inputs: {tags: none}}
+  with_vectors: {extends: biaffine_small, label: Gold tags + vectors}
+  without_vectors: {extends: biaffine_small, label: Gold tags, inputs: {words: {vectors: false}}}
+  tagless_with_vectors: {extends: with_vectors, label: No tags + vectors, inputs: {tags: none}}
+  tagless_without_vectors: {extends: without_vectors, label: No tags, inputs: {tags: none}}
   smollm:
     local: {precision: bf16}
     prompt: {max_tokens: 1024}
