@@ -67,6 +67,16 @@ def test_every_kind_of_file_gives_the_same_lines(write, tmp_path):
     assert [line.strip() for line in lines_of(Text(source={"path": tmp_path}))] == LINES * 6
 
 
+@pytest.mark.parametrize(
+    ("name", "separator", "heading"),
+    [("A.CSV", ",", "text"), ("a.csv", ";", "Text "), ("a.csv.gz", "\t", " TEXT")],
+)
+def test_a_table_is_read_as_a_spreadsheet_saves_it(tmp_path, name, separator, heading):
+    table = pd.DataFrame({"id": range(3), heading: LINES})
+    table.to_csv(tmp_path / name, sep=separator, index=False)
+    assert list(lines_of(Text(source={"path": tmp_path / name}))) == LINES
+
+
 def test_punctuation_is_split_from_a_words_ends_alone():
     assert words_in("«N'ya-ka», 3.5?!") == ["«", "n'ya-ka", "»", ",", "3.5", "?", "!"]
 

@@ -116,7 +116,7 @@ class Order:
 
     def _refuse_losses(self, tags_too: bool) -> None:
         document, source = self.document, self.document.path.resolve()
-        if self.out and self.out.suffix == ".zip":
+        if self.out and self.out.suffix.lower() == ".zip":
             raise InputError(f"{self.out}: the output is a .conllu file or a folder, not a zip")
         for path in (path for path, _ in self._by_file(document) if path):
             if path.resolve().is_relative_to(source) and (document.is_text or document.held):

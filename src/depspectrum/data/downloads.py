@@ -74,7 +74,7 @@ def _from_url(url: str, expected: str | None, out: Path, pin: Path) -> str:
                 f"to have changed, correct `source.sha256`, or delete {pin}."
             )
         for file in files:
-            if file.name.endswith(_ARCHIVES):
+            if file.name.lower().endswith(_ARCHIVES):
                 _unpack(file, url, out)
             else:
                 file.replace(out / file.name)
@@ -118,7 +118,7 @@ def _unpack(archive: Path, url: str, out: Path) -> None:
     """Unpack into `out`, without the one top folder that most archives have."""
     unpacked = Path(tempfile.mkdtemp(dir=archive.parent))
     try:
-        if archive.suffix == ".zip":
+        if archive.suffix.lower() == ".zip":
             with zipfile.ZipFile(archive) as zipped:
                 _refuse_escapes(zipped.namelist(), url)
                 zipped.extractall(unpacked)

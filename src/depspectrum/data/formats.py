@@ -23,7 +23,7 @@ def read_corpus(corpus: Corpus) -> Iterator[Sentence]:
         yield from read_export(files, corpus.source.location, corpus.trees)
         return
     for path in files.values():
-        if path.suffix == ".parquet":
+        if path.suffix.lower() == ".parquet":
             yield from _read_parquet(path, corpus.columns)
         else:
             yield from read_treebank([path], corpus.trees)

@@ -6,6 +6,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from depspectrum.config.treebanks import Text
@@ -41,13 +42,15 @@ class HeldOut:
 
 def lines_of(text: Text) -> Iterator[str]:
     for path in text.files().values():
+        name = path.name.lower()
+        kind = Path(name.removesuffix(".gz")).suffix
         try:
-            if path.suffix == ".conllu":
+            if kind in (".conllu", ".conll"):
                 yield from (" ".join(sentence.forms) for sentence in read_sentences(path))
-            elif path.suffix in (".parquet", ".csv", ".tsv", ".jsonl"):
-                yield from _cells(path, text.column)
+            elif kind in (".parquet", ".csv", ".tsv", ".jsonl"):
+                yield from _cells(path, kind, text.column)
             else:
-                opened = gzip.open if path.suffix == ".gz" else open
+                opened = gzip.open if name.endswith(".gz") else open
                 with opened(path, "rt", encoding="utf-8-sig") as file:
                     yield from file
         except UnicodeDecodeError:
@@ -66,20 +69,27 @@ def words_in(line: str) -> list[str]:
     return words
 
 
-def _cells(path: Path, column: str) -> Iterator[str]:
+def _cells(path: Path, kind: str, column: str) -> Iterator[str]:
     import pandas as pd
 
-    if path.suffix == ".parquet":
+    def named(table: pd.DataFrame) -> list[str]:
+        alike = [name for name in table if str(name).strip().casefold() == column.casefold()]
+        return [column] if column in table else alike
+
+    if kind == ".parquet":
         table = pd.read_parquet(path)
-    elif path.suffix == ".jsonl":
+    elif kind == ".jsonl":
         table = pd.read_json(path, lines=True, dtype=False, encoding="utf-8-sig")
     else:
-        # In TSV a quotation mark is text, and one left open would swallow the rows after it.
-        tabs = {"sep": "\t", "quoting": csv.QUOTE_NONE} if path.suffix == ".tsv" else {}
-        table = pd.read_csv(path, dtype=str, keep_default_na=False, **tabs)
-    if column not in table:
+        read = partial(pd.read_csv, path, dtype=str, keep_default_na=False, skipinitialspace=True)
+        if kind == ".tsv":  # a quotation mark is text: one left open would swallow later rows
+            table = read(sep="\t", quoting=csv.QUOTE_NONE)
+        else:  # spreadsheets save CSV with the separator of their locale
+            table = read(sep=next((s for s in ",;\t" if named(read(sep=s, nrows=0))), ","))
+    if len(names := named(table)) != 1:
         raise InputError(f"{path}: {unknown('column', column, map(str, table.columns))}")
-    return (line for cell in table[column] if isinstance(cell, str) for line in cell.splitlines())
+    cells = (cell for cell in table[names[0]] if isinstance(cell, str))
+    return (line for cell in cells for line in cell.splitlines())
 
 
 def _letters(text: str) -> str:

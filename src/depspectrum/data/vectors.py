@@ -132,7 +132,7 @@ def _numbers(raw: bytes | NDArray[np.float32]) -> NDArray[np.float32] | None:
 def _text_rows(path: Path) -> Iterator[Row]:
     """Read as bytes: only LF ends a row and only an ASCII space ends a key."""
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             lines = filter(None, (line.rstrip(b" \r\n") for line in file))
             first = next(lines, b"").removeprefix(b"\xef\xbb\xbf")
             fields = first.split(b" ")
