@@ -50,12 +50,13 @@ def test_the_advice_says_what_it_chose_and_what_to_expect(advised):
     assert "90 from validated, 1 from me" in output
     assert "Left out 7 trees" in output
     assert "0 of 9 parsers trained" in output
-    assert re.search(r"Use tiny on untagged text.\nExpect to correct about \d\.\d arcs", output)
+    assert re.search(r"tiny was the only parser tried", output)
     page = (out / "report.html").read_text()
+    expected = re.search(r"Expect to correct about (\d\.\d) arcs", output)[1]
+    assert re.search(r"What you have.*?>([\d.]+)</td>\s*</tr>", page, re.S)[1] == expected
+    assert "parse 'my advice/model' next.txt" in html.unescape(page)
     assert "From 91 sentences of my export.zip: 90 in validated and 1 in me" in page
-    assert re.search(
-        "100 more.*Nothing is said of 200 and 400 more|said of 200.*100 more", page, re.S
-    )
+    assert re.search("none for 200 and 400 more.*100 more", page, re.S)
 
 
 @pytest.mark.system

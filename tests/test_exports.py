@@ -74,6 +74,13 @@ def test_trusting_a_folder_fills_gaps_and_displaces_no_persons_tree(export, user
     assert [x[2] for x in chosen(export, user)] == ["validated", "second", "annotator", *rest]
 
 
+def test_a_sample_keeps_its_order_when_each_user_has_a_part(tmp_path):
+    parts = {"me/a": (3, 4, 6), "validated/a": (1, 2, 3), "you/a": (4, 5, 6, 7)}
+    samples = {name: "".join(tree(f"s{n}", "x") for n in part) for name, part in parts.items()}
+    found = read_treebank([toy.export(tmp_path / "e.zip", samples)])
+    assert [sentence.sent_id for sentence in found] == [f"s{n}" for n in range(1, 8)]
+
+
 def test_a_file_inside_an_unzipped_export_is_its_folders(tmp_path, write):
     mine = write(str(untouched(write)), "export/validated/a.conllu")
     theirs = write(tree("s1", "x"), "export/parser_v2/a.conllu")
@@ -157,6 +164,13 @@ def test_check_finds_repeats_and_typos_but_not_rare_standard_names(write):
     ]
     assert "another tree" in result.problems[2].message
     assert (result.usable, result.partial) == (14, 1)
+
+
+def test_a_rare_extension_of_one_letter_is_no_typo(write):
+    labels = ["comp:obj@G"] * 10 + ["comp:obj@T", "comp:obj@g", "comp:ojb@G"]
+    rows = [[("v", "X", 0, "root"), (f"w{n}", "X", 1, label)] for n, label in enumerate(labels)]
+    problems = depspectrum.check(write(toy.conllu(*rows))).problems
+    assert [problem.sent_id for problem in problems] == ["s12", "s13"]
 
 
 def test_one_edit_is_what_editing_once_gives():

@@ -15,8 +15,10 @@ from hypothesis import strategies as st
 import depspectrum
 from depspectrum import InputError
 from depspectrum.confidence import CONFIDENCE, calibrated, fit_calibration, outcomes
+from depspectrum.config.catalogue import load_configuration
 from depspectrum.data.checks import is_root_label
 from depspectrum.data.sentences import read_sentences
+from depspectrum.data.training_data import TrainingData
 from depspectrum.parsers.folder import load_network
 from tests.support import toy
 
@@ -93,7 +95,7 @@ def test_plain_text_becomes_a_marked_upload(trained, write, tmp_path):
     path = write("\ufeffkalu  lomba .\r\n\n#mina gasa\n1 kalu\n", "next batch.txt")
     trained[0].parse_file(path, out := tmp_path / "out.conllu")
     parsed = conllu.parse(out.read_text())
-    assert [(s.metadata["sent_id"], s.metadata["text"]) for s in parsed] == [
+    assert [(s.metadata["sent_id"][:-7], s.metadata["text"]) for s in parsed] == [
         ("next_batch-1", "kalu lomba ."),
         ("next_batch-3", "#mina gasa"),
         ("next_batch-4", "1 kalu"),
@@ -103,6 +105,34 @@ def test_plain_text_becomes_a_marked_upload(trained, write, tmp_path):
         trained[0].parse_file(path, path)
     with pytest.raises(InputError, match="separated by spaces"):
         trained[0].parse(write(toy.treebank(1).replace("\t", " "), "spaces.txt"))
+
+
+@one_model
+def test_a_new_batch_of_the_same_name_gets_new_ids(trained, write, tmp_path):
+    def ids(text):
+        trained[0].parse_file(write(text, "next.txt"), tmp_path / "out")
+        return {sentence.sent_id for sentence in read_sentences(tmp_path / "out")}
+
+    first = ids("kalu lomba .\nmina gasa .\n")
+    assert first == ids("kalu lomba .\r\nmina  gasa .")
+    assert first.isdisjoint(ids("mina lomba .\nkalu gasa .\n"))
+
+
+@one_model
+def test_punctuation_that_touches_a_word_is_warned_of(trained, write, caplog):
+    trained[0].parse(write("Dr. kalu 'ya ta: 3,5 lomba ?//\n", "a.txt"))
+    assert not caplog.text
+    trained[0].parse(write('kalu lomba .\nkòː?\n"kalu lomba\nkalu, mina\nmina gasa.\n', "b.txt"))
+    assert "b.txt:2 and 3 more lines" in caplog.text
+
+
+def test_dev_sentences_that_are_trained_on_are_warned_of(data, write, caplog):
+    settings, train = load_configuration({}).models["hybrid"].settings, data.part("train")
+    unseen = write(toy.conllu([("new", "X", 0, "root"), ("words", "X", 1, "mod")]))
+    TrainingData.from_user(train, unseen, settings, "drop", ())
+    assert not caplog.text
+    TrainingData.from_user(train, train, settings, "drop", ())
+    assert "are also in" in caplog.text
 
 
 @one_model
@@ -152,7 +182,9 @@ def test_ranking_puts_doubt_first_and_repeats_last(trained, write, tmp_path):
     trained[0].parse_file(
         write(f"kalu lomba .\n{hard}\n{hard}\n", "a.txt"), tmp_path / "o", rank=True
     )
-    ranked = [(s.sent_id, s.comment("annotation_rank")) for s in read_sentences(tmp_path / "o")]
+    ranked = [
+        (s.sent_id[:-7], s.comment("annotation_rank")) for s in read_sentences(tmp_path / "o")
+    ]
     assert ranked == [("a-2", "1"), ("a-1", "2"), ("a-3", "3")]
     assert CONFIDENCE not in (tmp_path / "o").read_text()
 

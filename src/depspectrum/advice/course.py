@@ -64,7 +64,8 @@ def advise(
             progress.run(design.sequels(best), later=[])
             advice = Advice.of(design, parses, best, checks)
             _publish_model(design.final_model(best), out.model, advice.calibration)
-            write_text(out.suspects, to_csv(advice.suspects_table()))
+            # Without a byte-order mark, Excel garbles the words.
+            write_text(out.suspects, "\ufeff" + to_csv(advice.suspects_table()))
             write_text(out.page, render(advice, source))
     except Timeout:
         raise InputError(f"advise is already at work in {out.path}. Let it end.") from None

@@ -1,5 +1,6 @@
 """Cross-validation as a configuration of the ordinary workflow: a treebank a fold."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,8 @@ from depspectrum.errors import InputError
 from depspectrum.files import write_text
 from depspectrum.paths import AdviceFolder, user_cache
 from depspectrum.plan import Catalogue, RunKey
+
+log = logging.getLogger(__name__)
 
 CANDIDATES = ("laptop_lstm", "laptop_hybrid")
 FOLDS = tuple(f"fold{number}" for number in range(1, 5))
@@ -95,8 +98,11 @@ class Design:
         write_text(self.folder.configuration, yaml.safe_dump(self.values, allow_unicode=True))
         traced = (s.with_comments({SOURCE: s.short_place}) for s in self.sentences)
         text, path = "".join(map(str, traced)), self.folder.treebank
-        if not path.exists() or path.read_bytes() != text.encode():  # a new date would retrain all
-            write_text(path, text)
+        if path.exists():
+            if path.read_bytes() == text.encode():
+                return  # a new date would retrain all
+            log.info("the sentences have changed: the earlier advice stays until this one is ready")
+        write_text(path, text)
 
 
 def _anchored(values: Tree) -> Tree:

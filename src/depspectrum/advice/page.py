@@ -1,5 +1,6 @@
 """The advice in plain words, for someone who annotates and does not train parsers."""
 
+import shlex
 from collections import Counter
 from pathlib import Path
 
@@ -30,6 +31,7 @@ def render(advice: Advice, source: str) -> str:
     return fill_template(
         Path(__file__).with_name("advice.html"),
         source=source,
+        model=shlex.quote(str(advice.design.folder.model)),
         choice=_choice(advice),
         expectations=_expectations(advice),
         users=listed(f"{count:,} in {name}" for name, count in folders.most_common()),
@@ -43,6 +45,7 @@ def render(advice: Advice, source: str) -> str:
         suspects=[(each, draw(each)) for each in advice.suspects[:DRAWN_SUSPECTS]],
         suspect_count=len(advice.suspects),
         problems=_problems(advice),
+        problem_count=plural(len(checks.problems), "thing"),
     )
 
 
@@ -54,10 +57,10 @@ def _choice(advice: Advice) -> str:
             f"{listed([label(advice.best), *level])} tie on untagged text: no difference can be "
             f"detected. Use {label(advice.best)}, whose score was highest."
         )
+    if not found:
+        return f"{label(advice.best)} was the only parser tried. It needs no tags."
     margins = listed(f"{label(model)} by {number(lead.value, 1)}" for model, lead in found.items())
-    return f"Use {label(advice.best)} on untagged text." + f" It beats {margins} points." * bool(
-        found
-    )
+    return f"Use {label(advice.best)} on untagged text. It beats {margins} points."
 
 
 def _expectations(advice: Advice) -> list[str]:
@@ -65,13 +68,13 @@ def _expectations(advice: Advice) -> list[str]:
     score, length = parse.score, _mean_length(advice)
     pairs = zip(parse.gold, parse.counts.labelled, strict=True)
     perfect = [right == len(s) for s, right in pairs if None not in (*s.heads, *s.labels)]
-    said = f"Expect to correct about {_corrections(advice, score.las)} arcs"
+    now, *later = advice.outlook
+    said = f"Expect to correct about {_corrections(advice, now.las)} arcs"
     if score.upos is not None:
         said += f" and {_corrections(advice, score.upos)} tags"
     said += f" in a sentence of your average length, {number(length)} words."
     if perfect:
         said += f" In {sum(perfect) / len(perfect):.0%} of sentences every arc was right."
-    now, *later = advice.outlook
     if not later:
         return [said, "There are too few sentences to say what 100 more would bring."]
     return [
@@ -97,13 +100,16 @@ def _models(advice: Advice) -> Table:
         label, score, lead = advice.design.label(model), parse.score, found.get(model)
         behind = f"{number(lead.value, 1)} ({interval(*lead.ends, 1)})" if lead else ABSENT
         percentages = (number(value, 1) for value in (score.las, score.uas, score.upos))
-        rows.append([label if lead else Best(label), model, *percentages, behind])
+        rows.append([label if lead else Best(label), model, *percentages, *[behind] * bool(found)])
     headings = [Text("Parser"), Text("Name"), "Arcs right", "Heads right", "Tags right"]
     caption = (
         "Percentages of words, with punctuation and whole labels counted. An arc is right if its "
-        "head and its label both are (LAS). In brackets is the 95% interval of the gap."
+        "head and its label both are (LAS)."
     )
-    return Table("models", "The parsers tried", caption, [*headings, "Points behind"], rows)
+    if found:
+        headings.append("Points behind")
+        caption += " In brackets is the 95% interval of the gap."
+    return Table("models", "The parsers tried", caption, headings, rows)
 
 
 def _outlook(advice: Advice) -> Table:
@@ -119,7 +125,7 @@ def _outlook(advice: Advice) -> Table:
     caption = "Forecasts, for new sentences like those that you have."
     if unsaid := MORE_SENTENCES[len(rows) :]:
         caption += (
-            f" Nothing is said of {listed(map(number, unsaid))} more: that is over {FURTHEST} "
+            f" There is none for {listed(map(number, unsaid))} more, which is over {FURTHEST} "
             "times the size that was measured."
         )
     headings = [Text("With"), "Sentences", "Arcs right", "Range", "Corrections a sentence"]
@@ -183,6 +189,4 @@ def _problems(advice: Advice) -> Table:
     ]
     headings: list[str] = [Text("File and line"), Text("sent_id"), Text("Problem")]
     caption = "`depspectrum check` lists them all." if len(rows) < len(problems) else ""
-    return Table(
-        "problems", plural(len(problems), "thing") + " to look at", caption, headings, rows
-    )
+    return Table("problems", "By file and line", caption, headings, rows)

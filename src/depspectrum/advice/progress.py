@@ -49,6 +49,9 @@ class Progress:
                     self._report(later)
                     with suppress(subprocess.TimeoutExpired):
                         workflow.wait(SECONDS_BETWEEN_LINES)
+            except KeyboardInterrupt:
+                log.info("stopping; the same command continues from here")
+                raise
             finally:
                 workflow.send_signal(signal.SIGINT)
         if workflow.returncode:

@@ -110,8 +110,9 @@ def whole_trees(
 
 def unreviewed_notice(count: int) -> str:
     return (
-        f"Left out {count:,} trees that may be a parser's. Validate them, or run "
-        "with `--trees last` or `--trees parser` to use them where nobody has made a tree."
+        f"Left out {count:,} trees that may be a parser's, or that nobody has changed since "
+        "`parse`. Correct or validate them, or run with `--trees parser` or `--trees last` to use "
+        "that user's where nobody has made a tree."
     )
 
 

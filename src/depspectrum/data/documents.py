@@ -12,7 +12,12 @@ from depspectrum.data.checks import check_parsable, obstacle_to_a_tree
 from depspectrum.data.marks import MARK, peoples_part
 from depspectrum.data.sentences import Sentence, read_sentences, write_sentences
 from depspectrum.data.treebank import is_collection, read_plain, read_treebank
-from depspectrum.data.uploads import is_plain_text, read_plain_text, ready_for_upload
+from depspectrum.data.uploads import (
+    is_plain_text,
+    read_plain_text,
+    ready_for_upload,
+    warn_if_untokenised,
+)
 from depspectrum.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -69,14 +74,16 @@ class Order:
         trees: Sequence[str] = (),
     ) -> Self:
         require_weighing(settings, keep, confidence, rank)
-        document, words, replaced = Document.at(path, trees), 0, 0
+        document, words = Document.at(path, trees), 0
+        replaced: list[str] = []
         upload |= keep or confidence or rank or document.is_text or document.held is not None
 
         def watched() -> Iterator[Sentence]:
-            nonlocal words, upload, replaced
+            nonlocal words, upload
             for sentence in document:
                 words += len(sentence)
-                replaced += _has_work_of_unknown_origin(sentence)
+                if keep and _has_work_of_unknown_origin(sentence):
+                    replaced.append(sentence.place)
                 # A user_id left on a parser's tree would pass it off as that person's.
                 upload |= sentence.comment("user_id") is not None
                 if rank and words > MAX_RANKED_WORDS:
@@ -90,9 +97,14 @@ class Order:
         check_parsable(watched(), path, settings.inputs)
         order = cls(document, out, keep, confidence, rank, upload)
         order._refuse_losses(settings.inputs.tags == "predicted")
-        if keep and replaced:
-            message = "%s: %d trees may be a parser's, and are not kept. `--trees USER` keeps them."
-            log.warning(message, path, replaced)
+        if replaced:
+            log.warning(
+                "%d trees may be a parser's, and are not kept; the first is at %s. "
+                "`--trees last` or `--trees parser` keeps that user's.",
+                *(len(replaced), replaced[0]),
+            )
+        if document.is_text:
+            warn_if_untokenised(document)
         return order
 
     def sentences(self) -> Iterator[Sentence]:
@@ -100,9 +112,20 @@ class Order:
             yield from ready_for_upload(sentences) if self.upload else sentences
 
     def write(self, parsed: Iterable[Sentence]) -> None:
-        for path, sentences in self._by_file(parsed):
+        written = marked = 0
+
+        def counted() -> Iterator[Sentence]:
+            nonlocal written, marked
+            for sentence in parsed:
+                written += len(sentence) > 0
+                marked += bool(sentence.comment(MARK))
+                yield sentence
+
+        for path, sentences in self._by_file(counted()):
             assert path is not None
             write_sentences(path, sentences)
+        work = f", {marked:,} of them marked `# {MARK}`" if self.upload else ""
+        log.info("wrote %s sentences%s", f"{written:,}", work)
 
     def _by_file(
         self, sentences: Iterable[Sentence]

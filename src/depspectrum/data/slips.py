@@ -1,5 +1,6 @@
 """What looks like a slip across a whole treebank: repeats, and mistyped tags and labels."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
@@ -81,6 +82,11 @@ def _meant(rare: str, counts: Counter[str]) -> str | None:
             len(standard) > 1 and standard <= _LOOKALIKES
         ):
             continue
-        if rare.lower() == common.lower() or (len(common) > 1 and one_edit_apart(rare, common)):
+        # Names of one letter, such as the G of comp:obj@G, are all one edit apart.
+        ends = (re.split("[@:]", name)[-1] for name in (rare, common))
+        letters = rare[:-1] == common[:-1] and all(len(end) == 1 for end in ends)
+        if rare.lower() == common.lower() or (
+            len(common) > 1 and not letters and one_edit_apart(rare, common)
+        ):
             return common
     return None

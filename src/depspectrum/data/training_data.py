@@ -1,5 +1,6 @@
 """What one training reads, checked before any model is built."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,10 @@ from depspectrum.data.sentences import Sentence, read_sentences
 from depspectrum.data.treebank import read_treebank
 from depspectrum.data.vectors import WordVectors
 from depspectrum.errors import InputError
+
+log = logging.getLogger(__name__)
+
+USUAL_REPEATS = 0.1  # the share of dev's words in short sentences that recur, at most
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,16 @@ class TrainingData:
             usable_sentences(read_treebank([path], trees), path, need_tags, partial)[0]
             for path in (train, dev)
         )
-        return cls(next(parts), next(parts))._checked(train, dev, settings)
+        data = cls(next(parts), next(parts))._checked(train, dev, settings)
+        trained_on = {sentence.wording for sentence in data.train}
+        repeats = [sentence for sentence in data.dev if sentence.wording in trained_on]
+        if sum(map(len, repeats)) > USUAL_REPEATS * sum(map(len, data.dev)):
+            log.warning(
+                "%s: %d of %d sentences are also in %s, so dev scores and confidences will be too "
+                "high. Keep the two apart.",
+                *(dev, len(repeats), len(data.dev), train),
+            )
+        return data
 
     @classmethod
     def from_split(

@@ -76,16 +76,33 @@ def read_export(
     if set(trees) - {PARSER} and not users & set(trees) and users != {""}:
         raise InputError(f"{source}: {unknown('user', trees[0], users)}")
     versions: dict[object, list[_Tree]] = defaultdict(list)
+    samples: dict[str, list[object]] = defaultdict(list)
     for name in sorted(names, key=lambda name: name.name):
         seen: Counter[object] = Counter()
+        listed: list[object] = []
         for sentence in read_sentences(files[str(name)]):
             seen[identity := sentence.sent_id or sentence.forms] += 1
-            versions[name.name, identity, seen[identity]].append(_Tree(name.parent.name, sentence))
-    chosen = [_choose(each, trees) for each in versions.values()]
+            listed.append(key := (name.name, identity, seen[identity]))
+            versions[key].append(_Tree(name.parent.name, sentence))
+        samples[name.name] = _interleaved(samples[name.name], listed)
+    chosen = [_choose(versions[key], trees) for keys in samples.values() for key in keys]
     taken = Counter(user or "the top folder" for user, tree in chosen if not tree.unreviewed)
     counts = ", ".join(f"{count:,} from {user}" for user, count in taken.most_common())
-    log.info("%s: of the trees for %d sentences, chose %s", source, len(chosen), counts or "none")
+    message = "%s: of %d sentences, %d have a person's tree; chose %s"
+    log.info(message, source, len(chosen), taken.total(), counts or "none")
     return [tree.sentence for tree in chosen]
+
+
+def _interleaved(known: list[object], listed: list[object]) -> list[object]:
+    """Each user has some of a sample's sentences. A new one goes before the next known one."""
+    before: dict[object, list[object]] = {key: [] for key in known}
+    new: list[object] = []
+    for key in listed:
+        if key in before:
+            before[key], new = new, []
+        else:
+            new.append(key)
+    return [each for key in known for each in (*before[key], key)] + new
 
 
 def _choose(versions: list[_Tree], trees: Sequence[str]) -> _Tree:
