@@ -20,14 +20,23 @@ from depspectrum.config.catalogue import PROJECT, load_configuration, read_files
 from depspectrum.files import write_text
 from depspectrum.paths import Layout, ReportFolder
 from depspectrum.plan import Plan
-from depspectrum.reporting import comparison_tables, figures, tables, trend_tables
+from depspectrum.reporting import comparison_tables, errors, figures, tables, transfer, trend_tables
 from depspectrum.reporting.figure import STYLE, Figure
 from depspectrum.reporting.subject import Subject
 from depspectrum.reporting.table import Best, Table, Text
+from depspectrum.reporting.wording import number
 
 PAGE = PROJECT / "docs" / "findings.md"
 FOLDER = PAGE.with_suffix("")
-STUDIES = ("open", "curves", "normalisation", "bare_words")
+STUDIES = (
+    "open",
+    "curves",
+    "normalisation",
+    "bare_words",
+    "stanza",
+    "vectors",
+    "transfer",
+)
 _BLOCK = re.compile(r"(<!-- (\w+): (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -57,6 +66,14 @@ def _crossovers(subject: Subject) -> Table:
     return Table("", "", "", *_only(columns, table.headings, rows))
 
 
+def _by_model(subject: Subject, *headings: str) -> Table:
+    """A row a model, for a study of one treebank and size."""
+    scores = subject.findings.evidence.scores.assign(minutes=lambda runs: runs["seconds"] / 60)
+    means = scores.groupby("model")[[heading.lower() for heading in headings]].mean()
+    rows = [[subject.model(m), *(number(x, 1) for x in means.loc[m])] for m in subject.models]
+    return Table("", "", "", [Text("Model"), *headings], rows)
+
+
 def _only(
     columns: tuple[int, ...], headings: list[str], rows: list[list[str]]
 ) -> tuple[list[str], list[list[str]]]:
@@ -73,6 +90,10 @@ EXHIBITS: dict[str, Callable[[Subject], Table | Figure | None]] = {
     "rer": figures.error_rates,
     "learning": figures.learning_curves,
     "capacity": figures.capacity,
+    "scores": lambda subject: _by_model(subject, "UPOS", "UAS", "LAS"),
+    "times": lambda subject: _by_model(subject, "UPOS", "UAS", "LAS", "Minutes"),
+    "replies": errors.malformed_replies,
+    "matrix": transfer.heat_map,
 }
 
 
@@ -81,7 +102,10 @@ def subject_of(study: str) -> Subject:
     kept = ReportFolder(FOLDER / study)
     evidence = with_counts(read_evidence(kept.scores, kept.treebanks), _packed_counts(kept))
     findings = find(evidence, plan.study.pairs, plan.study.covariate)
-    return Subject(study, "", findings, labels=plan.labels(), series=plan.study.series)
+    transfers = pd.read_csv(kept.transfers) if kept.transfers.exists() else pd.DataFrame()
+    return Subject(
+        study, "", findings, labels=plan.labels(), series=plan.study.series, transfers=transfers
+    )
 
 
 def rebuilt(page: str, figures_in: Path) -> str:
@@ -115,8 +139,8 @@ def take_in(results: Path) -> None:
     for study in STUDIES:
         made, kept = Layout(results, results).report(study), ReportFolder(FOLDER / study)
         if made.scores.exists():
-            write_text(kept.scores, made.scores.read_text(encoding="utf-8"))
-            write_text(kept.treebanks, made.treebanks.read_text(encoding="utf-8"))
+            for table in filter(Path.exists, (made.scores, made.treebanks, made.transfers)):
+                write_text(kept.path / table.name, table.read_text(encoding="utf-8"))
             counts, compression = pd.read_csv(made.counts), {"method": "gzip", "mtime": 0}
             counts.to_csv(_packed_counts(kept), index=False, compression=compression)
 

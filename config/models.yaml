@@ -87,6 +87,7 @@ models:
     grid:
       training.lr: [2e-3, 4e-3]
     tune_at: 150
+    few_shot: {training.lr: 3e-4}  # chosen on Hausa dev sets; at its own rate, it forgets the source
     resources: {threads: 1, memory_gb: 3, minutes: 30, gpu: false}
 
   stack_pointer_small:

@@ -45,8 +45,10 @@ def leaders(subject: Subject) -> Table:
             "A difference is clear if it is so against every other model, with Holm's "
             "correction for the number of rows."
         )
-    else:
+    elif any(leader.runner_up for leader in subject.findings.leaders):
         caption = "There is no score for each seed, so the leads have no interval."
+    else:
+        caption, headings = "No other model has a score to compare.", headings[:-2]
     columns = [*CELL, "model", "las", "runner_up", "lead", "lead_low", "lead_high"]
     return Table(
         "leaders",
