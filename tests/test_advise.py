@@ -9,9 +9,7 @@ import pytest
 import depspectrum
 from depspectrum import InputError
 from depspectrum.analysis.outlook import outlook
-from depspectrum.analysis.relations import relations
 from depspectrum.config.base import nest
-from depspectrum.data.sentences import read_sentences
 from depspectrum.records import Counts
 from tests.support import toy
 from tests.support.commands import depspectrum as command
@@ -114,13 +112,3 @@ def test_the_forecast_follows_a_known_curve_and_stops_short_of_far_sizes():
     assert [each.sentences for each in found] == [400, 900]
     for each in found:
         assert each.las - 4 < each.low < las(each.sentences) < each.high < each.las + 4
-
-
-def test_relations_split_errors_into_heads_and_labels(write):
-    def sentence(*arcs):
-        return read_sentences(write(toy.conllu([("w", "X", *arc) for arc in arcs]), str(arcs)))
-
-    gold = sentence((0, "root"), (1, "a"), (1, "a"), (1, "a"), ("_", "a"))
-    weakest, root = relations(gold, sentence((0, "root"), (1, "a"), (1, "b"), (2, "a"), (1, "b")))
-    assert (weakest.words, weakest.right, weakest.wrong_head) == (3, 1, 1)
-    assert (weakest.taken_for, root.right) == ({"b": 1}, 1)

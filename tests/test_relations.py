@@ -54,3 +54,14 @@ def test_the_command_agrees_with_a_count_by_another_reader(files):
     far = [g == p for g, p in pairs if g["head"] and 4 <= abs(g["head"] - g["id"]) <= 6]
     [row] = [row for row in found["arc_lengths"] if row["name"] == "4–6"]
     assert (row["words"], row["right"]) == (len(far), sum(far))
+
+
+def test_errors_are_split_into_heads_and_labels_and_blank_gold_cells_are_left_out(write):
+    def sentence(*arcs):
+        return read_sentences(write(toy.conllu([("w", "X", *arc) for arc in arcs]), str(arcs)))
+
+    gold = sentence((0, "root"), (1, "a"), (1, "a"), (1, "a"), ("_", "a"))
+    parsed = sentence((0, "root"), (1, "a"), (1, "b"), (2, "a"), (1, "b"))
+    commonest, root = relations(tally(gold, parsed, "strict"))
+    assert (commonest.words, commonest.right, commonest.wrong_head) == (3, 1, 1)
+    assert (commonest.taken_for, root.right) == ({"b": 1}, 1)

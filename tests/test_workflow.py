@@ -108,8 +108,10 @@ def test_plan_counts_jobs_and_estimates_time_from_finished_runs(finished):
     )
     output = depspectrum("plan", "--configfile", file, cwd=finished[0]).stdout
     assert re.search(r"all +tune +2 +0\n +all +train +4 +8\n", output)
-    records = (finished[0] / RESULTS / "runs").rglob("run.json")
-    spent = sum(json.loads(path.read_text())["seconds"] for path in records)
+    records = [
+        json.loads(p.read_text()) for p in (finished[0] / RESULTS / "runs").rglob("run.json")
+    ]
+    spent = sum(record["seconds"] + record["parse_seconds"] for record in records)
     assert int(re.search(r"Time: about (\d+) s", output)[1]) == round(2 * spent)
 
 
