@@ -36,6 +36,7 @@ STUDIES = (
     "stanza",
     "vectors",
     "transfer",
+    "prompting",
 )
 _BLOCK = re.compile(r"(<!-- (\w+): (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 

@@ -84,5 +84,5 @@ studies:
   prompting:
     title: A small language model as a parser
     treebanks: [naija_sample]
-    models: [biaffine_small_predicted_tags, smollm, smollm_1shot, smollm_5shot, smollm_tuned]
+    models: [biaffine_small_predicted_tags, smollm, smollm_1shot, smollm_tuned]
     seeds: [13]
