@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: study test test-system lint format install lock
+.PHONY: study test test-system lint format install lock fixtures
 
 study: $(INSTALLED)
 	$(BIN)/depspectrum run --no-hooks --quiet rules reason host
@@ -39,3 +39,7 @@ $(INSTALLED): pyproject.toml requirements.lock
 # After upgrading packages in .venv, record them. envs/ repeats some of the versions.
 lock:
 	$(BIN)/pip freeze --exclude-editable | sed -E 's/\+[a-z0-9]+$$//; /^(nvidia|cuda|triton)/d' > requirements.lock
+
+# At a release: what it stores and offers, for the tests of every later one.
+fixtures: $(INSTALLED)
+	$(BIN)/python -m tests.releases.store
