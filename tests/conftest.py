@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support import toy
+from tests.support.changes import Study
 from tests.support.endpoint import Endpoint
 from tests.support.server import Server
 
@@ -46,7 +47,7 @@ def endpoint(data):
 
 @pytest.fixture(autouse=True)
 def _own_replies(monkeypatch, tmp_path):
-    monkeypatch.setattr("depspectrum.paths.user_cache", lambda: tmp_path / "cache")
+    monkeypatch.setattr("depspectrum.paths.user_cache", lambda: tmp_path / "cache/depspectrum")
 
 
 @pytest.fixture(scope="session")
@@ -85,6 +86,18 @@ def tiny(encoders):
         | {"inputs.transformer.dropout": 0.1, "inputs.dropout": 0.1, "training.lr": 0.03},
         "rembert": toy.tiny_transformer(encoders["rembert"]),
     }
+
+
+@pytest.fixture(scope="session")
+def finished_study(tmp_path_factory, encoders):
+    study = Study.unstarted(tmp_path_factory.mktemp("finished"), encoders["bert"])
+    study.finish()
+    return study
+
+
+@pytest.fixture
+def study(finished_study, tmp_path):
+    return finished_study.copy(tmp_path / "my study")
 
 
 @pytest.fixture(scope="session")

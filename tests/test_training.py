@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from torch.testing import assert_close
 
 import depspectrum
-from depspectrum import InputError, run
+from depspectrum import InputError, run_folder
 from depspectrum.config.catalogue import load_configuration
 from depspectrum.config.parsers import Training
 from depspectrum.data.sentences import read_sentences
@@ -98,7 +98,7 @@ def test_a_stale_checkpoint_is_never_used(train, interrupted, data, write, tmp_p
 
 
 def test_two_jobs_never_write_one_run(train, tmp_path, monkeypatch):
-    monkeypatch.setattr(run, "LOCK_WAIT_SECONDS", 0)
+    monkeypatch.setattr(run_folder, "LOCK_WAIT_SECONDS", 0)
     with FileLock(tmp_path / "run" / ".lock"), pytest.raises(InputError, match="another job"):
         train("run")
 

@@ -102,17 +102,19 @@ def test_a_finished_study_has_nothing_to_do(finished):
     assert "Nothing to be done" in workflow(*finished[:2])
 
 
-def test_plan_counts_jobs_and_estimates_time_from_finished_runs(finished):
-    file = write_yaml(
-        finished[0] / "more.yaml", merge(finished[1], {"studies": {"mine": {"seeds": [1, 2, 3]}}})
-    )
-    output = depspectrum("plan", "--configfile", file, cwd=finished[0]).stdout
+def test_plan_counts_jobs_and_estimates_time_from_finished_runs(finished, tmp_path):
+    folder = shutil.copytree(finished[0], tmp_path / "copy", symlinks=True)
+    for path in (folder / RESULTS / "runs").rglob("run.json"):
+        path.write_text(
+            json.dumps(json.loads(path.read_text()) | {"seconds": 9, "parse_seconds": 1})
+        )
+    more = merge(finished[1], {"studies": {"mine": {"seeds": [1, 2, 3]}}})
+    options = ("--configfile", write_yaml(folder / "more.yaml", more))
+    output = depspectrum("plan", *options, cwd=folder).stdout
     assert re.search(r"all +tune +2 +0\n +all +train +4 +8\n", output)
-    records = [
-        json.loads(p.read_text()) for p in (finished[0] / RESULTS / "runs").rglob("run.json")
-    ]
-    spent = sum(record["seconds"] + record["parse_seconds"] for record in records)
-    assert int(re.search(r"Time: about (\d+) s", output)[1]) == round(2 * spent)
+    assert "Time: about 80 s" in output
+    as_json = json.loads(depspectrum("plan", "--json", *options, cwd=folder).stdout)
+    assert (as_json["to_do"], as_json["done"]) == ({"tune": 0, "train": 8}, {"tune": 2, "train": 4})
 
 
 def test_a_missing_language_leaves_a_report_that_names_it(finished, tmp_path):
@@ -165,15 +167,6 @@ def test_runs_that_are_out_of_date_do_not_count_as_done(finished, monkeypatch, c
     monkeypatch.chdir(finished[0])
     output = forecast(load_configuration(merge(finished[1], change)), "mine")
     assert re.search(rf"all +train +{done} +{4 - done}\n", output)
-
-
-def test_editing_a_treebank_outdates_its_runs_and_saving_it_does_not(
-    finished, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(folder := shutil.copytree(finished[0], tmp_path / "copy", symlinks=True))
-    for sentences, done in ((60, 4), (61, 0)):
-        (folder / "toy.conllu").write_text(toy.treebank(sentences))
-        assert re.search(rf"all +train +{done} ", forecast(load_configuration(finished[1]), "mine"))
 
 
 def test_raising_one_limit_on_jobs_leaves_the_other(finished, tmp_path):

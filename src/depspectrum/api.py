@@ -91,6 +91,7 @@ def train(
     device, interval = device or configuration.device, configuration.checkpoint_seconds
     with trained(resolved, data, seed, folder, device, interval, start) as run:
         run.save(folder.path)
+        run.record(folder)
     return Parser(run.outcome.engine)
 
 

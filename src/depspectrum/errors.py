@@ -9,6 +9,10 @@ class InputError(Exception):
     """A mistake that the user can mend. The message names the place, the cause and the mend."""
 
 
+class DamagedError(InputError):
+    """A file of ours that can no longer be read."""
+
+
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
     """The message for a name that does not exist, offering the nearest one that does."""
     choices = sorted(valid)

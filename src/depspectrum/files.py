@@ -51,8 +51,8 @@ def megabytes(folder: Path) -> float:
     return sum(path.stat().st_size for path in files_under(folder)) / 1e6
 
 
-def fingerprint(folder: Path) -> list[tuple[str, int, int]]:
-    """Sizes and times stand in for hashing gigabytes."""
+def sizes_and_times(folder: Path) -> list[tuple[str, int, int]]:
+    """How version 1 of checkpoints and of the reply cache knew a pretrained model."""
     return [
         (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files_under(folder)
     ]

@@ -1,6 +1,7 @@
 """Every path of the workflow, once. Pass "{name}" for a part to get a Snakemake pattern."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from depspectrum.config.sources import Source
 PUBLISHED_SCORES = PROJECT / "resources" / "paper" / "scores.csv"
 PUBLISHED_TREEBANKS = PROJECT / "resources" / "paper" / "treebanks.csv"
 PUBLISHED_SCALING = PROJECT / "resources" / "paper" / "scaling.csv"
+PUBLISHED_FILES = (PUBLISHED_SCORES, PUBLISHED_TREEBANKS, PUBLISHED_SCALING)
 PARTS = ("train", "dev", "test")
 
 
@@ -20,6 +22,27 @@ def user_cache() -> Path:
 
 def user_replies() -> Path:
     return Layout(user_cache(), user_cache()).replies
+
+
+def remembered_hash(key: str) -> Path:
+    return user_cache() / "hashes" / key
+
+
+def proof_of(result: Path) -> Path:
+    return result.with_name(f"{result.name}.proof")
+
+
+def is_download(source: Source) -> bool:
+    """Whether a local source is what `Layout.fetched` made of a remote one."""
+    path = source.path
+    if path is None or path != DownloadFolder(path.parent).files:
+        return False
+    return re.fullmatch(r".+-[0-9a-f]{8}", path.parent.name) is not None
+
+
+def place_of(source: Source) -> str:
+    """A download has one name, whichever folder holds the downloads."""
+    return source.path.parent.name if source.path and is_download(source) else source.location
 
 
 @dataclass(frozen=True)
@@ -111,6 +134,26 @@ class RunFolder:
 
     def scores(self, target: str) -> Path:
         return self.path / "predictions" / f"{target}.scores.json"
+
+    @property
+    def results(self) -> list[Path]:
+        """All that a finished run consists of, with the proof last."""
+        predictions = self.predictions("").parent
+        return [self.model, predictions, self.history, self.record, proof_of(self.record)]
+
+    @property
+    def successor(self) -> "RunFolder":
+        return RunFolder(self.path / ".successor")
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """The runs that one folder has held before, each under the hash of its basis."""
+
+    path: Path
+
+    def run(self, digest: str) -> RunFolder:
+        return RunFolder(self.path / digest[:12])
 
 
 @dataclass(frozen=True)
@@ -268,6 +311,13 @@ class Layout:
     def ensemble(self, treebank: str, model: str, size: int | str, seeds: str) -> RunFolder:
         """`seeds` are joined by hyphens."""
         return RunFolder(self.run(treebank, model, size, 0).path.with_name(f"seeds{seeds}"))
+
+    @property
+    def shelves(self) -> Path:
+        return self.results / "replaced"
+
+    def replaced(self, run: RunFolder) -> Shelf:
+        return Shelf(self.shelves / run.path.relative_to(self.results))
 
     @property
     def replies(self) -> Path:

@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from depspectrum.errors import InputError
+from depspectrum.errors import DamagedError, InputError
 from depspectrum.files import write_text
+from depspectrum.hashes import digest
 
 
 class Part(BaseModel):
@@ -38,7 +39,34 @@ class Record(Part):
                 )
             return cls.model_validate(values)
         except (ValueError, KeyError, TypeError):
-            raise InputError(f"{path} is damaged. Restore it, or make it again.") from None
+            raise DamagedError(f"{path} is damaged. Restore it, or make it again.") from None
+
+
+class Input(Part):
+    """Something that a job reads."""
+
+    sha256: str | None  # None if its files are not at hand, or have still to be made
+    place: str = ""  # what names it. Only where its files are not at hand does this count
+    files: dict[str, str] = {}  # name -> SHA-256, to say which of several has changed
+
+
+class Basis(Part):
+    """All that determines a result."""
+
+    settings: dict[str, Any] = {}  # without those at their defaults
+    inputs: dict[str, Input]
+
+    @property
+    def digest(self) -> str:
+        return digest([self.settings, {name: each.sha256 for name, each in self.inputs.items()}])
+
+
+class Proof(Record):
+    """What a result was made from."""
+
+    basis: Basis
+    results: dict[str, str]  # file name -> hash
+    assumed: list[str] = []  # places whose content was taken on trust, when it was adopted
 
 
 class Receipt(Record):

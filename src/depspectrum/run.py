@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import torch
-from filelock import FileLock, Timeout
 
 from depspectrum.config.catalogue import SMALL_WEIGHTS_MB, Device, KeepWeights
 from depspectrum.config.parsers import ParserSettings
@@ -19,9 +19,9 @@ from depspectrum.data.sentences import read_sentences, write_sentences
 from depspectrum.data.splits import describe
 from depspectrum.data.training_data import TrainingData
 from depspectrum.errors import InputError
-from depspectrum.families import family
+from depspectrum.families import family, load_engine
 from depspectrum.families.contract import Outcome, Place, Task
-from depspectrum.files import fingerprint, remove, sha256, write_text
+from depspectrum.files import sizes_and_times, write_text
 from depspectrum.parsers.annotation import Wishes
 from depspectrum.parsers.devices import claim_device
 from depspectrum.parsers.engine import Engine
@@ -29,18 +29,23 @@ from depspectrum.parsers.folder import save_model
 from depspectrum.parsers.parser import annotate_in_chunks
 from depspectrum.parsers.stored import stored_settings
 from depspectrum.paths import ModelFolder, RunFolder, user_replies
-from depspectrum.records import Epoch, RunRecord, best_epoch
+from depspectrum.plan.adoption import version_1_origin
+from depspectrum.plan.basis import STARTING_MODEL, of_parsing, of_run, prove
+from depspectrum.records import Basis, Epoch, RunRecord, best_epoch
+from depspectrum.run_folder import kept_model, sole_writer
 from depspectrum.training import provenance
 from depspectrum.training.checkpoints import Checkpoint
 
 log = logging.getLogger(__name__)
 
-LOCK_WAIT_SECONDS = 30  # a preempted job's first copy may still be shutting down
-
 
 @dataclass
 class Run:
+    settings: ParserSettings
+    task: Task
+    basis: Basis
     outcome: Outcome
+    seconds: float
     parse_seconds: float = 0
 
     def predict(self, test: Path, out: Path, examine: bool) -> None:
@@ -53,11 +58,35 @@ class Run:
         self._require_weights()
         save_model(self.outcome.engine, folder)
 
-    def keep_or_discard(self, folder: Path, keep: KeepWeights) -> None:
+    def keep_if_wanted(self, folder: Path, keep: KeepWeights) -> None:
         if keep == "all" or (keep == "small" and self.outcome.megabytes < SMALL_WEIGHTS_MB):
             self.save(folder)
-        else:
-            remove(folder)  # an earlier run's model would pass for this one's
+
+    def record(self, out: RunFolder) -> None:
+        settings, data, outcome = self.settings, self.task.data, self.outcome
+        start = self.basis.inputs.get(STARTING_MODEL)
+        _write_history(outcome.history, out.history)
+        RunRecord(
+            settings=settings.model_dump(mode="json"),
+            seed=self.task.seed,
+            status="diverged" if outcome.diverged else "finished",
+            given=settings.given(outcome.has_vectors),
+            parameters=outcome.parameters,
+            effective_ranks=outcome.effective_ranks,
+            train=describe(data.train),
+            dev=describe(data.dev),
+            vectors=data.vectors.sha256 if data.vectors else None,
+            started_from=start.sha256 if start else None,
+            history=outcome.history,
+            resumed_after=outcome.resumed_after,
+            seconds=self.seconds,
+            parse_seconds=self.parse_seconds,
+            peak_memory_mb=provenance.peak_memory_mb(),
+            hardware=provenance.hardware(self.task.place.device),
+            threads=torch.get_num_threads(),
+            versions=provenance.versions(settings.LIBRARIES),
+            finished_at=datetime.now(UTC).replace(microsecond=0),
+        ).write(out.record)
 
     def _require_weights(self) -> None:
         if self.outcome.diverged and not self.outcome.history:
@@ -69,13 +98,15 @@ def predict(engine: Engine, test: Path, out: Path, examine: bool = False) -> Non
     write_sentences(out, annotate_in_chunks(engine, read_sentences(test), wishes))
 
 
-def kept_model(run: RunFolder) -> Path:
-    if not ModelFolder(run.model).record.exists():
-        raise InputError(
-            f"{run.path} did not keep its model, since nothing needed it then. Delete that folder, "
-            "and run the study again."
-        )
-    return run.model
+def predict_with(
+    run: RunFolder, test: Path, out: Path, device: Device, replies: Path | None, examine: bool
+) -> None:
+    """With the model that a finished run has kept."""
+    model = kept_model(run)
+    made_from = of_parsing(run.record, stored_settings(model), test, examine)
+    with claim_device(device) as claimed:
+        predict(load_engine(model, Place(claimed, replies or user_replies())), test, out, examine)
+    prove(made_from, out)
 
 
 @contextmanager
@@ -91,10 +122,12 @@ def trained(
 ) -> Iterator[Run]:
     """Train, or resume. The folder stays locked, and its checkpoint kept, until the block ends."""
     module, start = family(settings), ModelFolder(start_from) if start_from else None
-    origin = _origin(settings, start) if start else None
-    with _sole_writer(out), claim_device(device) as claimed, flushing_denormals():
-        stamp = _stamp(settings, data, seed, origin)
-        checkpoint = Checkpoint(out.checkpoint, stamp, checkpoint_seconds)
+    if start:
+        _require_a_fitting_start(settings, start)
+    with sole_writer(out), claim_device(device) as claimed, flushing_denormals():
+        basis = of_run(settings, data, seed, start_from)
+        earlier_stamp = partial(_version_1_stamp, settings, data, seed, start)
+        checkpoint = Checkpoint(out.checkpoint, basis.digest, checkpoint_seconds, earlier_stamp)
         task = Task(data, seed, Place(claimed, replies or user_replies()), checkpoint, start)
         if settings.epochs:
             log.info("training on %d sentences, on the %s", len(data.train), claimed.type.upper())
@@ -104,56 +137,14 @@ def trained(
         seconds = outcome.earlier_seconds + time.perf_counter() - started
         if (best := best_epoch(outcome.history)) and best.dev_las is not None:
             log.info("best dev LAS %.2f, in epoch %d", best.dev_las, best.epoch)
-        yield (run := Run(outcome))
-        _write_history(outcome.history, out.history)
-        RunRecord(
-            settings=settings.model_dump(mode="json"),
-            seed=seed,
-            status="diverged" if outcome.diverged else "finished",
-            given=settings.given(outcome.has_vectors),
-            parameters=outcome.parameters,
-            effective_ranks=outcome.effective_ranks,
-            train=describe(data.train),
-            dev=describe(data.dev),
-            vectors=data.vectors.sha256 if data.vectors else None,
-            started_from=origin,
-            history=outcome.history,
-            resumed_after=outcome.resumed_after,
-            seconds=seconds,
-            parse_seconds=run.parse_seconds,
-            peak_memory_mb=provenance.peak_memory_mb(),
-            hardware=provenance.hardware(claimed),
-            threads=torch.get_num_threads(),
-            versions=provenance.versions(settings.LIBRARIES),
-            finished_at=datetime.now(UTC).replace(microsecond=0),
-        ).write(out.record)
+        yield Run(settings, task, basis, outcome, seconds)
         checkpoint.discard()
 
 
-def _origin(settings: ParserSettings, start: ModelFolder) -> str:
-    """What tells the model to start from apart from any other."""
+def _require_a_fitting_start(settings: ParserSettings, start: ModelFolder) -> None:
     settings.require("start from another model", start.path)
     if (other := stored_settings(start.path)).MODULE != settings.MODULE:
         raise InputError(f"{start.path} is a {other.family} model, and this is {settings.family}")
-    if start.weights.exists():
-        return sha256(start.weights)
-    return hashlib.sha256(repr(fingerprint(start.transformer)).encode()).hexdigest()
-
-
-@contextmanager
-def _sole_writer(out: RunFolder) -> Iterator[None]:
-    out.path.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(out.lock)
-    try:
-        lock.acquire(timeout=LOCK_WAIT_SECONDS)
-    except Timeout:
-        raise InputError(
-            f"another job is training in {out.path}. Let it end, or stop it."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 @contextmanager
@@ -166,12 +157,14 @@ def flushing_denormals() -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
-def _stamp(settings: ParserSettings, data: TrainingData, seed: int, origin: str | None) -> str:
+def _version_1_stamp(
+    settings: ParserSettings, data: TrainingData, seed: int, start: ModelFolder | None
+) -> str:
     facts: list[object] = [settings.as_argument(), seed, describe(data.train), describe(data.dev)]
-    if origin:
-        facts.append(origin)
+    if start:
+        facts.append(version_1_origin(start))
     elif settings.pretrained:
-        facts += fingerprint(encoder_folder(settings.pretrained))
+        facts += sizes_and_times(encoder_folder(settings.pretrained))
     if data.vectors:
         facts.append(data.vectors.sha256)
     return hashlib.sha256(repr(facts).encode()).hexdigest()

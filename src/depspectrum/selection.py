@@ -9,12 +9,14 @@ from depspectrum.records import RunRecord, Selection, Trial
 
 
 def select_on_dev(grid: Mapping[str, dict[str, Any]], records: Sequence[Path]) -> Selection:
-    """`records` are in the grid's order, and a tie goes to the earlier trial."""
+    """`records` are in the grid's order, which decides nothing: a tie goes to the first name."""
     trials = {}
-    for (name, values), path in zip(grid.items(), records, strict=True):
+    for (name, values), path in sorted(zip(grid.items(), records, strict=True)):
         record = RunRecord.read(path)
         best = record.best if record.status == "finished" else None
-        trials[name] = Trial(values=values, dev_las=best.dev_las if best else None)
+        trials[name] = Trial(
+            values=dict(sorted(values.items())), dev_las=best.dev_las if best else None
+        )
     scores = {name: trial.dev_las for name, trial in trials.items() if trial.dev_las is not None}
     if not scores:
         raise InputError(

@@ -62,3 +62,9 @@ def toy_study(folder, **study):
 def write_yaml(path, values):
     path.write_text(yaml.safe_dump(values))
     return path
+
+
+def records_in(results):
+    """A training that is done again leaves another record: its times differ."""
+    files = (path for folder in ("tune", "runs") for path in (results / folder).rglob("run.json"))
+    return {path.relative_to(results).as_posix(): path.read_bytes() for path in files}

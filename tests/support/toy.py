@@ -1,5 +1,6 @@
 """A made-up language, and models small enough to learn it in a second."""
 
+import os
 import random
 import string
 import zipfile
@@ -132,6 +133,16 @@ def save_encoder(architecture, folder):
         config.save_pretrained(folder)
         torch.save(model.state_dict(), folder / "pytorch_model.bin")  # as RemBERT may be
     return folder
+
+
+def change_weights(encoder):
+    """Other weights, in a file of the same size and time."""
+    from safetensors.numpy import load_file, save_file
+
+    file = encoder / "model.safetensors"
+    before = file.stat()
+    save_file({name: -weight for name, weight in load_file(file).items()}, file, {"format": "pt"})
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
 def save_language_model(folder, architecture="llama"):

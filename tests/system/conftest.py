@@ -16,7 +16,7 @@ def require(available, what):
 @pytest.fixture(scope="session")
 def clone(tmp_path_factory):
     """A repository of the working tree's files, as a user would clone it."""
-    folder = tmp_path_factory.mktemp("clone")
+    folder = tmp_path_factory.mktemp("my work")
     listed = call("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).stdout
     for name in listed.splitlines():
         if (ROOT / name).is_file():

@@ -1,6 +1,9 @@
+import re
+import shlex
 import sys
 from pathlib import Path
 
+from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 
 # A clone runs without being installed: Snakemake's own environment has all that this file needs.
@@ -10,8 +13,10 @@ if sources.is_dir():
 
 from depspectrum.config.base import FOLDER_PATTERN, NAME_PATTERN
 from depspectrum.config.catalogue import PUBLISHED, load_configuration
-from depspectrum.jobs import Jobs, plainly, shell_prefix
 from depspectrum.plan import TUNING_SEED
+from depspectrum.reporting.causes import Announcer
+from depspectrum.workflow.jobs import Jobs, plainly, shell_prefix
+from depspectrum.workflow.scheduling import Scheduler
 
 configuration = plainly(load_configuration)(config)
 # The cluster profile is told by this setting: a dry run hides the executor, and a `config:` in the
@@ -19,6 +24,10 @@ configuration = plainly(load_configuration)(config)
 on_cluster = "gpu" in workflow.resource_settings.overwrite_resource_scopes
 jobs = Jobs(configuration, on_cluster)
 catalogue, layout = jobs.catalogue, jobs.layout
+
+scheduler = Scheduler(catalogue, workflow, Announcer())
+# Snakemake's notes on its own memory of earlier jobs, which is never asked.
+logger.addFilter(lambda line: not re.search("no backup found|provenance/metadata", str(line.msg)))
 
 # One job at a time on a GPU, and at an endpoint with its rate limit. In a profile, `--resources`
 # for one of them would lift the limit on the other.
@@ -35,6 +44,8 @@ study = layout.report("{study}")
 chosen = layout.report(jobs.chosen.name)
 
 shell.prefix(shell_prefix(DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method))
+# A cluster's executor writes this path into its commands without quoting it.
+sys.executable = shlex.quote(sys.executable)
 
 
 wildcard_constraints:
@@ -53,9 +64,31 @@ def option(flag, values):
     return [part for value in values for part in (flag, str(value))]
 
 
-def unchanging(receipts):
-    """A download is held to its checksum, so fetching it again is no reason to rerun."""
-    return lambda wildcards: [ancient(path) for path in plainly(receipts)(wildcards)]
+def reads(rule, **inputs):
+    """A rule's named inputs. Its job runs if it is out of date, whatever their times are."""
+
+    def named_files(wildcards):
+        files = {name: files_of(each, wildcards) for name, each in inputs.items()}
+        if not workflow.is_main_process:
+            return files
+        decision = scheduler.decide(jobs.identify(rule, wildcards))
+        if decision.is_up_to_date:  # making a missing one again would make this job run too
+            files = {name: filter(Path.exists, paths) for name, paths in files.items()}
+        timeless = {name: list(map(ancient, paths)) for name, paths in files.items()}
+        return {"after": decision.after, **timeless}
+
+    return unpack(plainly(named_files))
+
+
+def files_of(patterns, wildcards):
+    """`patterns` is a path, a list of paths, or a function that gives either."""
+    found = patterns(wildcards) if callable(patterns) else patterns
+    paths = found if isinstance(found, list) else [found]
+    return paths if callable(patterns) else [Path(str(p).format(**wildcards)) for p in paths]
+
+
+def forced(rule):
+    return lambda wildcards: scheduler.force(jobs.identify(rule, wildcards))
 
 
 def once_decided(files):

@@ -18,7 +18,7 @@ rule download:
 
 checkpoint look_for_treebank:
     input:
-        download=unchanging(jobs.corpus_receipts),
+        download=ancient(plainly(jobs.corpus_receipts)),
     output:
         touch(data.fetched),
     log:
@@ -31,9 +31,12 @@ checkpoint look_for_treebank:
 rule split:
     """Goes first, so that bad data shows before anything trains."""
     input:
-        download=unchanging(jobs.corpus_receipts),
-        files=plainly(jobs.corpus_files),
-        members=once_decided(jobs.member_manifests),
+        reads(
+            "split",
+            download=jobs.corpus_receipts,
+            files=jobs.corpus_files,
+            members=once_decided(jobs.member_manifests),
+        ),
     output:
         train=data.part("train"),
         dev=data.part("dev"),
@@ -56,7 +59,10 @@ rule split:
 
 rule subset:
     input:
-        train=data.part("train"),
+        reads(
+            "subset",
+            train=data.part("train"),
+        ),
     output:
         subset=data.subset("{size}"),
     log:

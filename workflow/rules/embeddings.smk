@@ -1,8 +1,11 @@
 rule fasttext:
     input:
-        download=unchanging(jobs.vector_receipts),
-        files=plainly(jobs.text_files),
-        held_out=[data.part("dev"), data.part("test")],
+        reads(
+            "fasttext",
+            download=jobs.vector_receipts,
+            files=jobs.text_files,
+            held_out=[data.part("dev"), data.part("test")],
+        ),
     output:
         vectors=data.fasttext,
         record=data.fasttext_record,
@@ -22,9 +25,12 @@ rule fasttext:
 
 rule vectors:
     input:
-        download=unchanging(jobs.vector_receipts),
-        files=plainly(jobs.vector_files),
-        parts=[data.part("train"), data.part("dev"), data.part("test")],
+        reads(
+            "vectors",
+            download=jobs.vector_receipts,
+            files=jobs.vector_files,
+            parts=[data.part("train"), data.part("dev"), data.part("test")],
+        ),
     output:
         vectors=data.vectors,
         coverage=data.coverage,
@@ -44,8 +50,11 @@ rule vectors:
 
 rule pieces:
     input:
-        encoder=unchanging(jobs.tokenizer_receipts),
-        train=data.part("train"),
+        reads(
+            "pieces",
+            encoder=jobs.tokenizer_receipts,
+            train=data.part("train"),
+        ),
     output:
         counts=data.pieces("{key}"),
     log:

@@ -1,8 +1,11 @@
 rule score:
     """Goes before more training, so that a report on the runs so far misses none."""
     input:
-        gold=target_data.part("test"),
-        predicted=seeded.predictions("{target}"),
+        reads(
+            "score",
+            gold=target_data.part("test"),
+            predicted=seeded.predictions("{target}"),
+        ),
     output:
         scores=seeded.scores("{target}"),
     log:
@@ -20,7 +23,10 @@ rule score:
 
 rule vote:
     input:
-        predictions=jobs.voters,
+        reads(
+            "vote",
+            predictions=jobs.voters,
+        ),
     output:
         predictions=ensemble.predictions("{treebank}"),
     log:
@@ -37,8 +43,11 @@ rule vote:
 
 use rule score as score_ensemble with:
     input:
-        gold=data.part("test"),
-        predicted=ensemble.predictions("{treebank}"),
+        reads(
+            "score_ensemble",
+            gold=data.part("test"),
+            predicted=ensemble.predictions("{treebank}"),
+        ),
     output:
         scores=ensemble.scores("{treebank}"),
     log:

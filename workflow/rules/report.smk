@@ -1,7 +1,10 @@
 rule study_report:
     input:
-        scores=once_decided(jobs.score_files),
-        pieces=plainly(jobs.piece_counts),
+        reads(
+            "study_report",
+            scores=once_decided(jobs.score_files),
+            pieces=jobs.piece_counts,
+        ),
     output:
         page=report(study.page, category="Studies"),
         headline=study.headline,
@@ -15,27 +18,36 @@ rule study_report:
         mem_mb=2000,
     params:
         plan=lambda wildcards: jobs.plan(wildcards).as_argument(),
-    script:
-        "../scripts/study_report.py"
+    shell:
+        "depspectrum step report 2> {log:q} <<< {params.plan:q}"
 
 
-use rule study_report as partial_report with:
+rule partial_report:
+    """It has no inputs, which would let a run that is out of date start training."""
     input:
-        scores=[],
+        reads("partial_report"),
     output:
         page=study.partial.page,
     log:
         layout.log("report", "{study}", "partial"),
+    localrule: True
+    conda:
+        "../../envs/core.yaml"
+    resources:
+        mem_mb=2000,
     params:
         plan=plainly(lambda wildcards: jobs.plan(wildcards).as_argument()),
-        # As inputs, these would let a run that is out of date start training.
-        finished=jobs.finished_scores,
+    shell:
+        "depspectrum step report --partial 2> {log:q} <<< {params.plan:q}"
 
 
 rule language_report:
     input:
-        scores=once_decided(jobs.score_files),
-        pieces=plainly(jobs.piece_counts),
+        reads(
+            "language_report",
+            scores=once_decided(jobs.score_files),
+            pieces=jobs.piece_counts,
+        ),
     output:
         page=study.language_page("{treebank}"),
     log:
@@ -47,11 +59,13 @@ rule language_report:
         mem_mb=2000,
     params:
         plan=lambda wildcards: jobs.plan(wildcards).as_argument(),
-    script:
-        "../scripts/language_report.py"
+    shell:
+        "depspectrum step report --language {wildcards.treebank} 2> {log:q} <<< {params.plan:q}"
 
 
 rule published_report:
+    input:
+        reads("published_report"),
     output:
         page=report(layout.report(PUBLISHED).page, category="Published"),
     log:
@@ -61,5 +75,5 @@ rule published_report:
         "../../envs/core.yaml"
     resources:
         mem_mb=2000,
-    script:
-        "../scripts/published_report.py"
+    shell:
+        "depspectrum step published-report --out {output.page:q} 2> {log:q}"

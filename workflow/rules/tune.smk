@@ -1,13 +1,16 @@
 rule tune:
     input:
-        encoder=unchanging(jobs.encoder_receipts),
-        train=jobs.training_set,
-        dev=data.part("dev"),
-        vectors=jobs.trimmed_vectors,
-        origin=jobs.origin,
+        reads(
+            "tune",
+            encoder=jobs.encoder_receipts,
+            train=jobs.training_set,
+            dev=data.part("dev"),
+            vectors=jobs.trimmed_vectors,
+            origin=jobs.origin,
+        ),
     output:
-        record=trial.record,
-        history=trial.history,
+        record=update(trial.record),
+        history=update(trial.history),
     log:
         trial.log,
     conda:
@@ -17,23 +20,28 @@ rule tune:
         mem_mb=jobs.memory_mb,
         runtime=lambda wildcards, attempt: max(10, jobs.minutes(wildcards, attempt) // 3),
         gpu=jobs.gpus,
-        device=jobs.device,
-        checkpoint_seconds=str(configuration.checkpoint_seconds),
     params:
         seed=TUNING_SEED,
         settings=lambda w: catalogue.trial_settings(w.treebank, w.model, w.trial).as_argument(),
         vectors=lambda wildcards, input: option("--vectors", input.vectors),
         origin=lambda wildcards, input: option("--start-from", input.origin),
+        force=forced("tune"),
+        replaced=jobs.shelf,
+        device=jobs.device,
+        checkpoint_seconds=configuration.checkpoint_seconds,
     shell:
         "depspectrum step train --settings {params.settings:q} --seed {params.seed}"
         " --train {input.train:q} --dev {input.dev:q} {params.vectors:q} --out {output.record:q}"
-        " --device {resources.device} --checkpoint-seconds {resources.checkpoint_seconds}"
-        " {params.origin:q} 2> {log:q}"
+        " --device {params.device} --checkpoint-seconds {params.checkpoint_seconds}"
+        " {params.origin:q} --replaced {params.replaced:q} {params.force} 2> {log:q}"
 
 
 rule select:
     input:
-        records=jobs.trial_records,
+        reads(
+            "select",
+            records=jobs.trial_records,
+        ),
     output:
         selection=layout.selection("{treebank}", "{model}", "{size}"),
     log:

@@ -18,7 +18,7 @@ from depspectrum.data.sentences import Sentence
 from depspectrum.data.slips import slips
 from depspectrum.data.treebank import read_treebank
 from depspectrum.errors import InputError
-from depspectrum.files import atomic, write_text
+from depspectrum.files import atomic, remove, write_text
 from depspectrum.paths import AdviceFolder, ModelFolder
 from depspectrum.records import Calibration, ModelRecord
 from depspectrum.reporting.table import to_csv
@@ -67,6 +67,7 @@ def advise(
             # Without a byte-order mark, Excel garbles the words.
             write_text(out.suspects, "\ufeff" + to_csv(advice.suspects_table()))
             write_text(out.page, render(advice, source))
+            remove(design.catalogue.layout.shelves)  # or each round would leave a model behind
     except Timeout:
         raise InputError(f"advise is already at work in {out.path}. Let it end.") from None
     return Advised(out.page, out.model, headline(advice))

@@ -1,7 +1,7 @@
 """Cross-validation as a configuration of the ordinary workflow: a treebank a fold."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -11,11 +11,12 @@ import yaml
 from depspectrum.config.base import Tree, merge, require_known
 from depspectrum.config.catalogue import load_configuration
 from depspectrum.config.models import Size
-from depspectrum.data.sentences import Sentence
+from depspectrum.data.sentences import Sentence, read_sentences
 from depspectrum.errors import InputError
 from depspectrum.files import write_text
 from depspectrum.paths import AdviceFolder, user_cache
 from depspectrum.plan import Catalogue, RunKey
+from depspectrum.plan.basis import ANNOTATED, sentences_hash
 
 log = logging.getLogger(__name__)
 
@@ -98,11 +99,13 @@ class Design:
         write_text(self.folder.configuration, yaml.safe_dump(self.values, allow_unicode=True))
         traced = (s.with_comments({SOURCE: s.short_place}) for s in self.sentences)
         text, path = "".join(map(str, traced)), self.folder.treebank
-        if path.exists():
-            if path.read_bytes() == text.encode():
-                return  # a new date would retrain all
+        if path.exists() and _trees(read_sentences(path)) != _trees(self.sentences):
             log.info("the sentences have changed: the earlier advice stays until this one is ready")
         write_text(path, text)
+
+
+def _trees(sentences: Iterable[Sentence]) -> str:
+    return sentences_hash(sentences, ANNOTATED)
 
 
 def _anchored(values: Tree) -> Tree:

@@ -11,9 +11,11 @@ from contextlib import suppress
 from depspectrum.advice.design import EVERYTHING, Design
 from depspectrum.config.networks import NetworkSettings
 from depspectrum.errors import InputError
-from depspectrum.launcher import snakemake_command
 from depspectrum.plan import RunKey
+from depspectrum.plan.kinds import Train
+from depspectrum.plan.state import State
 from depspectrum.reporting.wording import duration
+from depspectrum.workflow.launcher import snakemake_command
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +36,7 @@ class Progress:
         self.runs += runs
         folder = self.design.folder
         targets = [str(self.layout.run(*run).predictions(run.treebank)) for run in runs]
+        targets += {str(self.layout.data(run.treebank).manifest) for run in runs}
         # Our own lock is freed if the process is killed, where Snakemake's would stay.
         options = ["--nolock", "--configfile", str(folder.configuration.absolute())]
         options += ["--directory", str(folder.work)]
@@ -62,7 +65,10 @@ class Progress:
             )
 
     def _report(self, later: Sequence[RunKey]) -> None:
-        shares = dict.fromkeys(later, 0.0) | {run: self._share_done(run) for run in self.runs}
+        state = State(self.design.catalogue)
+        shares = dict.fromkeys(later, 0.0) | {
+            run: self._share_done(run, state) for run in self.runs
+        }
         done = sum(share * self._work(run) for run, share in shares.items())
         left, now = sum(map(self._work, shares)) - done, time.time()
         estimate = "working out the time to go"
@@ -74,10 +80,10 @@ class Progress:
         finished = sum(share == 1 for share in shares.values())
         log.info("%d of %d parsers trained; %s", finished, len(shares), estimate)
 
-    def _share_done(self, run: RunKey) -> float:
+    def _share_done(self, run: RunKey, state: State) -> float:
         folder = self.layout.run(*run)
         with suppress(FileNotFoundError):  # Snakemake deletes a job's files as it starts the job
-            if folder.record.stat().st_mtime >= self.design.folder.treebank.stat().st_mtime:
+            if state.is_up_to_date(Train(run)):
                 return 1
         with suppress(FileNotFoundError):
             if folder.log.stat().st_mtime >= self.started:

@@ -61,7 +61,7 @@ class _Verbatim(TyperCommand):
 @app.command(cls=_Verbatim)
 def run(context: typer.Context) -> None:
     """Run the workflow in this folder. Arguments go to Snakemake."""
-    from depspectrum.launcher import run_workflow
+    from depspectrum.workflow.launcher import run_workflow
 
     run_workflow(context.args)
 
@@ -70,13 +70,16 @@ def run(context: typer.Context) -> None:
 def plan(
     study: Annotated[str | None, Option(help="By default, the configured one.")] = None,
     configfile: ConfigFile = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Show a study's jobs, downloads, disk and time, before spending them."""
+    """Show a study's jobs and why each will run, and its downloads, disk and time."""
     from depspectrum.config.catalogue import load_configuration, read_files
+    from depspectrum.reporting.agenda import agenda_as_json
     from depspectrum.reporting.forecast import forecast
 
     configuration = load_configuration(read_files([configfile] if configfile else []))
-    print(forecast(configuration, study or configuration.chosen_study()))
+    describe = agenda_as_json if as_json else forecast
+    print(describe(configuration, study or configuration.chosen_study()))
 
 
 @app.command()

@@ -3,8 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr
-from pathlib import Path
+from contextlib import contextmanager
 
 from depspectrum.errors import InputError
 
@@ -23,9 +22,3 @@ def plain_messages() -> Iterator[None]:
             cause = f"{error.filename2 or error.filename}: {error.strerror}"
         print(f"error: {cause}", file=sys.stderr)
         sys.exit(1)
-
-
-@contextmanager
-def in_job(log: Path) -> Iterator[None]:
-    with log.open("w", encoding="utf-8") as file, redirect_stderr(file), plain_messages():
-        yield

@@ -1,6 +1,7 @@
 """The commands that the workflow's rules run. Internal: paste one to debug a failed job."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -32,20 +33,29 @@ def split(
     from depspectrum.config.treebanks import Corpus
     from depspectrum.data.joint import join_treebanks
     from depspectrum.data.splits import prepare_treebank
-    from depspectrum.paths import DataFolder
+    from depspectrum.paths import PARTS, DataFolder
+    from depspectrum.plan import basis
 
     settings, folder = Corpus.model_validate_json(corpus), DataFolder(out.parent)
     if settings.source.treebanks is None:
+        source = basis.source_input(settings.source, settings)
         prepare_treebank(settings, folder)
     else:
-        join_treebanks(settings, [DataFolder(path.parent) for path in members or ()], folder)
+        joined = [DataFolder(path.parent) for path in members or ()]
+        parts = [basis.result_input(member.part(part)) for member in joined for part in PARTS]
+        source = basis.members_input(parts)
+        join_treebanks(settings, joined, folder)
+    basis.prove(basis.of_split(settings, source), out, *map(folder.part, PARTS))
 
 
 @steps.command()
 def subset(train: File, size: Number, out: File) -> None:
     from depspectrum.data.splits import write_subset
+    from depspectrum.plan import basis
 
+    made_from = basis.of_subset(basis.result_input(train))
     write_subset(train, size, out)
+    basis.prove(made_from, out)
 
 
 @steps.command()
@@ -53,9 +63,14 @@ def fasttext(held_out: list[Path], settings: Json, out: File, record: File) -> N
     from depspectrum.config.treebanks import Vectors
     from depspectrum.data.fasttext import train_vectors
     from depspectrum.data.sentences import read_sentences
+    from depspectrum.plan import basis
 
-    sentences = (sentence for part in held_out for sentence in read_sentences(part))
-    train_vectors(Vectors.model_validate_json(settings), sentences, out).write(record)
+    wanted = Vectors.model_validate_json(settings)
+    dev, test = (list(read_sentences(part)) for part in held_out)
+    left_out = [basis.sentences_input(part, basis.WORDS) for part in (dev, test)]
+    made_from = basis.of_fasttext(wanted, *left_out)
+    train_vectors(wanted, [*dev, *test], out).write(record)
+    basis.prove(made_from, out, record)
 
 
 @steps.command()
@@ -63,19 +78,29 @@ def vectors(parts: list[Path], settings: Json, out: File, coverage: File) -> Non
     from depspectrum.config.treebanks import Vectors
     from depspectrum.data.sentences import read_sentences
     from depspectrum.data.vectors import trim_vectors
+    from depspectrum.plan import basis
 
-    sentences = (sentence for part in parts for sentence in read_sentences(part))
-    trimmed, covered = trim_vectors(Vectors.model_validate_json(settings), sentences)
+    wanted, read = Vectors.model_validate_json(settings), [list(read_sentences(p)) for p in parts]
+    words = [basis.sentences_input(part, basis.WORDS_AND_LEMMAS) for part in read]
+    made_from = basis.of_vectors(wanted, basis.source_input(wanted.sources[0], wanted), words)
+    trimmed, covered = trim_vectors(wanted, (sentence for part in read for sentence in part))
     trimmed.save(out)
     covered.write(coverage)
+    basis.prove(made_from, out, coverage)
 
 
 @steps.command()
 def pieces(train: File, encoder: File, out: File) -> None:
+    from depspectrum.config.sources import Source
     from depspectrum.data.sentences import read_sentences
     from depspectrum.parsers.pieces import count_pieces
+    from depspectrum.plan import basis
 
-    count_pieces(read_sentences(train), encoder).write(out)
+    sentences = list(read_sentences(train))
+    words = basis.sentences_input(sentences, basis.WORDS)
+    made_from = basis.of_pieces(words, basis.encoder_input(Source(path=encoder)))
+    count_pieces(sentences, encoder).write(out)
+    basis.prove(made_from, out)
 
 
 @steps.command()
@@ -85,6 +110,7 @@ def train(
     dev: File,
     out: File,
     seed: Number,
+    replaced: File,
     vectors: Path | None = None,
     selection: Path | None = None,
     tuned: list[str] | None = None,
@@ -96,14 +122,16 @@ def train(
     keep_weights: Literal["none", "small", "all"] = "none",
     device: Device = "auto",
     checkpoint_seconds: float = 120,
+    force: bool = False,
 ) -> None:
     """Without --test, a trial: only its record is kept."""
+    from depspectrum.cli.training_step import TestSet, TrainingStep
     from depspectrum.config.families import parser_settings
     from depspectrum.data.training_data import TrainingData
     from depspectrum.data.vectors import WordVectors
-    from depspectrum.paths import RunFolder
+    from depspectrum.paths import RunFolder, Shelf
     from depspectrum.records import Selection
-    from depspectrum.run import kept_model, trained
+    from depspectrum.run_folder import kept_model
 
     resolved = parser_settings(json.loads(settings))
     if selection:
@@ -111,46 +139,90 @@ def train(
     data = TrainingData.from_split(
         train, dev, resolved, WordVectors.load(vectors) if vectors else None
     )
-    folder = RunFolder(out.parent)
-    start = kept_model(RunFolder(start_from.parent)) if start_from else None
-    with trained(resolved, data, seed, folder, device, checkpoint_seconds, start, replies) as run:
-        if test and predictions:
-            run.predict(test, predictions, examine)
-            run.keep_or_discard(folder.model, keep_weights)
+    TrainingStep(
+        resolved,
+        data,
+        seed,
+        start=kept_model(RunFolder(start_from.parent)) if start_from else None,
+        test=TestSet(test, predictions.stem, examine) if test and predictions else None,
+        folder=RunFolder(out.parent),
+        shelf=Shelf(replaced),
+        replies=replies,
+        keep_weights=keep_weights,
+        device=device,
+        checkpoint_seconds=checkpoint_seconds,
+    ).run(force)
 
 
 @steps.command()
 def predict(run: File, test: File, out: File, replies: File, device: Device = "auto") -> None:
-    from depspectrum import run as runs
-    from depspectrum.families import load_engine
-    from depspectrum.families.contract import Place
-    from depspectrum.parsers.devices import claim_device
     from depspectrum.paths import RunFolder
+    from depspectrum.run import predict_with
 
-    model = runs.kept_model(RunFolder(run.parent))
-    with claim_device(device) as claimed:
-        runs.predict(load_engine(model, Place(claimed, replies)), test, out)
+    predict_with(RunFolder(run.parent), test, out, device, replies, examine=False)
 
 
 @steps.command()
 def select(records: list[Path], trials: Json, out: File) -> None:
+    from depspectrum.plan import basis
     from depspectrum.selection import select_on_dev
 
-    select_on_dev(json.loads(trials), records).write(out)
+    grid = json.loads(trials)
+    made_from = basis.of_selection(dict(zip(grid, map(basis.result_input, records), strict=True)))
+    select_on_dev(grid, records).write(out)
+    basis.prove(made_from, out)
 
 
 @steps.command()
 def vote(predictions: list[Path], out: File) -> None:
     from depspectrum.parsers.voting import vote_files
+    from depspectrum.plan import basis
 
+    made_from = basis.of_vote([basis.result_input(path) for path in predictions])
     vote_files(predictions, out)
+    basis.prove(made_from, out)
 
 
 @steps.command()
 def score(gold: File, predicted: File, out: File) -> None:
+    from depspectrum.plan import basis
     from depspectrum.scoring import score_under_every_rule
 
+    made_from = basis.of_scores(basis.result_input(gold), basis.result_input(predicted))
     score_under_every_rule(gold, predicted).write(out)
+    basis.prove(made_from, out)
+
+
+@steps.command()
+def report(language: str | None = None, partial: bool = False) -> None:
+    """The study comes on standard input, since a large one is too long for an argument."""
+    from depspectrum.plan import Plan, basis
+    from depspectrum.plan.kinds import Report
+    from depspectrum.plan.state import State
+    from depspectrum.reporting.report import report_on_language, report_on_study
+
+    plan = Plan.model_validate_json(sys.stdin.buffer.read())
+    state, job, folder = State(plan), Report.on(plan, language), plan.layout.report(plan.name)
+    if partial:
+        report_on_study(plan, state, folder.partial)
+        return
+    made_from = job.basis(state.today)
+    if language:
+        report_on_language(plan, state, folder.language_page(language))
+    else:
+        report_on_study(plan, state, folder)
+    basis.prove(made_from, *job.results(plan.layout))
+
+
+@steps.command()
+def published_report(out: File) -> None:
+    from depspectrum.paths import ReportFolder
+    from depspectrum.plan import basis
+    from depspectrum.plan.kinds import PublishedReport
+    from depspectrum.reporting.report import report_on_published
+
+    report_on_published(ReportFolder(out.parent))
+    basis.prove(PublishedReport().basis(), out)
 
 
 @steps.command()

@@ -89,6 +89,10 @@ class LanguageModelSettings(ParserSettings):
     ENVIRONMENT = "llm"
     LIBRARIES = ("transformers", "peft", "openai")
     PRETRAINED = "local.source"
+    INCIDENTAL = (
+        *("endpoint.key_variable", "endpoint.parallel"),
+        *("endpoint.retries", "endpoint.timeout_seconds"),
+    )
 
     family: Literal["language_model"]
     inputs: PromptInputs = PromptInputs()
@@ -116,6 +120,10 @@ class LanguageModelSettings(ParserSettings):
     @property
     def few_shot(self) -> bool:
         return self.training is None or self.training.few_shot
+
+    @property
+    def learns_from_lemmas(self) -> bool:
+        return True  # they are part of the right reply
 
     def given(self, has_vectors: bool) -> list[str]:
         shots = self.prompt.examples

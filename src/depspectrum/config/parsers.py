@@ -68,6 +68,7 @@ class ParserSettings(Frozen):
     ENVIRONMENT: ClassVar[str]  # in envs/
     LIBRARIES: ClassVar[tuple[str, ...]]  # whose versions a run records
     PRETRAINED: ClassVar[str | None] = None  # the dotted key of a source to fetch first
+    INCIDENTAL: ClassVar[tuple[str, ...]] = ()  # dotted keys that change no result
 
     family: str
     inputs: Reading
@@ -91,6 +92,15 @@ class ParserSettings(Frozen):
         for part in self.PRETRAINED.split(".") if self.PRETRAINED else ():
             found = found and getattr(found, part)
         return found if isinstance(found, Source) else None
+
+    @property
+    def learns_from_lemmas(self) -> bool:
+        return self.inputs.lemmas
+
+    def decisive(self) -> dict[str, Any]:
+        """Those that determine a result. A pretrained model counts by content, not by place."""
+        left_out = nest(dict.fromkeys(filter(None, (*self.INCIDENTAL, self.PRETRAINED)), True))
+        return self.model_dump(mode="json", exclude_defaults=True, exclude=left_out)
 
     def given(self, has_vectors: bool) -> list[str]:
         return self.inputs.in_words(has_vectors)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 from textwrap import shorten
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, NonNegativeFloat, StringConstraints, model_validator
 
@@ -17,6 +17,7 @@ from depspectrum.files import files_under
 
 EXPORT_PATTERNS = ("*/*.conllu", "*/*/*.conllu")  # <user>/<sample>, perhaps in one more folder
 
+Content = Literal["data", "encoder"]
 UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111
 
 

@@ -12,11 +12,10 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from depspectrum.config.sources import Source
+from depspectrum.config.sources import Content, Source
 from depspectrum.errors import InputError
 from depspectrum.files import atomic, sha256
 from depspectrum.paths import DownloadFolder
-from depspectrum.plan import Content
 from depspectrum.records import Receipt
 
 log = logging.getLogger(__name__)

@@ -13,6 +13,11 @@ from depspectrum.records import CheckResult, Manifest
 
 def join_treebanks(corpus: Corpus, members: Sequence[DataFolder], out: DataFolder) -> Manifest:
     splits = [{name: list(read_sentences(each.part(name))) for name in PARTS} for each in members]
+    sources = {m.path.name: Manifest.read(m.manifest).parts["train"].sha256 for m in members}
+    return store(corpus, *join(corpus, splits, out.path.name), sources, out)
+
+
+def join(corpus: Corpus, splits: Sequence[Parts], treebank: str) -> tuple[Parts, CheckResult]:
     held_out = [{s.wording for s in (*each["dev"], *each["test"])} for each in splits]
     parts: Parts = {name: [] for name in PARTS}
     left_out = 0
@@ -25,9 +30,7 @@ def join_treebanks(corpus: Corpus, members: Sequence[DataFolder], out: DataFolde
             parts["dev"] += each["dev"]
             parts["test"] += each["test"]
     if not parts["train"]:
-        raise InputError(f"{out.path.name}: its members leave nothing to train on")
+        raise InputError(f"{treebank}: its members leave nothing to train on")
     random.Random(corpus.split.seed).shuffle(parts["train"])
     usable = sum(map(len, parts.values()))
-    checks = CheckResult(sentences=usable + left_out, usable=usable, problems=[])
-    sources = {m.path.name: Manifest.read(m.manifest).parts["train"].sha256 for m in members}
-    return store(corpus, parts, checks, sources, out)
+    return parts, CheckResult(sentences=usable + left_out, usable=usable, problems=[])

@@ -16,7 +16,8 @@ from depspectrum.config.language_models import FineTuning, Local, Prompt
 from depspectrum.data.checks import whole_trees
 from depspectrum.data.sentences import Sentence
 from depspectrum.errors import InputError, needing_extra
-from depspectrum.files import fingerprint
+from depspectrum.files import sizes_and_times
+from depspectrum.hashes import pretrained_hashes
 from depspectrum.parsers.batches import padded
 from depspectrum.parsers.engine import Learner
 from depspectrum.parsers.pieces import load_tokenizer
@@ -43,7 +44,19 @@ class LocalModel:
 
     @property
     def identity(self) -> object:
-        return [fingerprint(self.folder), self.changes, str(self.half_type), self.prompt.max_tokens]
+        return [self._files, *self._options]
+
+    @property
+    def version_1_identity(self) -> object:
+        return [sizes_and_times(self.folder), *self._options]
+
+    @cached_property
+    def _files(self) -> dict[str, str]:
+        return pretrained_hashes(self.folder)
+
+    @property
+    def _options(self) -> list[object]:
+        return [self.changes, str(self.half_type), self.prompt.max_tokens]
 
     @cached_property
     def model(self) -> Any:

@@ -4,19 +4,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Literal
 
 from depspectrum.config.base import Frozen
 from depspectrum.config.catalogue import Configuration
 from depspectrum.config.models import Model, Origin, Size
 from depspectrum.config.parsers import ParserSettings
-from depspectrum.config.sources import Source
+from depspectrum.config.sources import Content, Source
 from depspectrum.config.treebanks import Corpus, Treebank, Vectors
 from depspectrum.errors import InputError
 from depspectrum.paths import Layout
 from depspectrum.plan.keys import RunKey, few_shot_origins
-
-Content = Literal["data", "encoder"]
 
 
 @dataclass(frozen=True)
@@ -135,13 +132,22 @@ class Catalogue(Frozen):
         tune_at = self.models[model].tune_at
         return size if tune_at == "each" else tune_at
 
-    def selection(self, treebank: str, model: str, size: Size) -> Path | None:
-        """Where a run finds its tuned values. An empty grid skips tuning."""
+    def grid_of(self, treebank: str, model: str, size: Size) -> tuple[str, str, Size] | None:
+        """The search that gives a run its tuned values. An empty grid skips tuning."""
         if source := self.followed(model):
-            return self.selection(source.treebank, source.model, source.size)
+            return self.grid_of(source.treebank, source.model, source.size)
         if not self.models[model].grid:
             return None
-        return self.layout.selection(treebank, model, self.tuning_size(model, size))
+        return treebank, model, self.tuning_size(model, size)
+
+    def selection(self, treebank: str, model: str, size: Size) -> Path | None:
+        grid = self.grid_of(treebank, model, size)
+        return self.layout.selection(*grid) if grid else None
+
+    def examines(self, treebank: str, model: str) -> bool:
+        """Cross-validation parses every sentence unseen, so it can also doubt its annotation."""
+        able = "weigh arcs" in self.models[model].settings.abilities
+        return able and self.treebanks[treebank].split.folds is not None
 
     def tuned(self, model: str) -> list[str]:
         """The keys that it takes from there."""

@@ -1,102 +1,80 @@
-"""Which jobs have finished, with today's settings and data."""
+"""Which jobs are up to date, and why the others will run. Everything asks here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
-from depspectrum.config.families import parser_settings
-from depspectrum.config.parsers import ParserSettings
-from depspectrum.config.treebanks import Corpus, Vectors
-from depspectrum.errors import InputError
-from depspectrum.files import sha256
+from depspectrum.paths import RunFolder, proof_of
+from depspectrum.plan.adoption import adopted
 from depspectrum.plan.catalogue import Catalogue
-from depspectrum.plan.keys import TUNING_SEED, RunKey, TrialKey
-from depspectrum.records import Coverage, Manifest, RunRecord, Selection, TextCount
+from depspectrum.plan.causes import Cause, causes_against, stored_proof
+from depspectrum.plan.contents import Contents
+from depspectrum.plan.kinds import Job, Predict, Train, Training
+from depspectrum.records import Proof, RunRecord
 
-Job = TypeVar("Job", RunKey, TrialKey)
 
+class State:
+    """As of the moment when it is first asked about a job. It writes nothing."""
 
-class State(Catalogue):
-    def manifest(self, treebank: str) -> Manifest | None:
-        """The treebank's split, if it is up to date."""
-        path = self.layout.data(treebank).manifest
-        found = Manifest.read(path) if path.exists() else None
-        if not found or Corpus.model_validate(found.corpus) != self.corpus(treebank):
+    def __init__(self, catalogue: Catalogue, forced: Callable[[Job], bool] | None = None) -> None:
+        self.catalogue, self.layout = catalogue, catalogue.layout
+        self.today = Contents(catalogue, self)
+        self.adopted: dict[Path, Proof] = {}  # of results that had none, by where each belongs
+        self._forced = forced
+        self.causes = cache(self._causes)
+        self.needs = cache(lambda job: job.needs(catalogue))
+        self.is_forced = cache(self._is_forced)
+
+    def is_up_to_date(self, job: Job) -> bool:
+        return not self.causes(job)
+
+    def everything_before(self, job: Job) -> list[Job]:
+        """Each job comes after those that it needs."""
+        found: dict[Job, None] = {}
+
+        def visit(later: Job) -> None:
+            for need in self.needs(later):
+                if need not in found:
+                    visit(need)
+                    found[need] = None
+
+        visit(job)
+        return list(found)
+
+    def record(self, job: Training) -> RunRecord | None:
+        """None unless the job is up to date."""
+        return RunRecord.read(job.folder(self.layout).record) if self.is_up_to_date(job) else None
+
+    def set_aside(self, job: Training) -> RunFolder | None:
+        """A run that was replaced, and is what the job would make today."""
+        shelf = self.layout.replaced(job.folder(self.layout))
+        if not shelf.path.is_dir() or self.is_forced(job):
             return None
-        for name in self.members(treebank):
-            member = self.manifest(name)
-            if not member or found.source_files.get(name) != member.parts["train"].sha256:
-                return None
-        return None if self._is_edited(treebank, found) else found
+        earlier = shelf.run(job.basis(self.today).digest)
+        return earlier if proof_of(earlier.record).exists() else None
 
-    def coverage(self, treebank: str) -> Coverage | None:
-        """The record of its vectors, if they have today's settings."""
-        data = self.layout.data(treebank)
-        if not (data.coverage.exists() and (wanted := self.vectors(treebank))):
-            return None
-        if (texts := self.texts(treebank)) and not (
-            data.fasttext_record.exists()
-            and Vectors.model_validate(TextCount.read(data.fasttext_record).settings) == texts
-        ):
-            return None
-        found = Coverage.read(data.coverage)
-        return found if Vectors.model_validate(found.settings) == wanted else None
+    def _causes(self, job: Job) -> list[Cause]:
+        if not job.results(self.layout)[0].exists():
+            return [Cause("new")]
+        causes = self._against_its_proof(job)
+        if isinstance(job, Train) and not causes:
+            causes = self._against_its_proof(Predict(job.key, job.key.treebank))
+        return [Cause("forced")] if self.is_forced(job) else causes
 
-    def finished(self, jobs: Sequence[Job]) -> dict[Job, RunRecord | None]:
-        """Each job's record, unless it is left from other settings, vectors or sentences."""
-        treebanks = {job.treebank for job in jobs}
-        inputs = {name: (self.manifest(name), self.coverage(name)) for name in treebanks}
-        return {job: self._record(job, *inputs[job.treebank]) for job in jobs}
+    def _against_its_proof(self, job: Job) -> list[Cause]:
+        results = job.results(self.layout)
+        if not results[0].exists():
+            return [Cause("result", results[0].name)]
+        proof = stored_proof(results[0])
+        if proof is None and (proof := adopted(job, self.today)):
+            # One that takes a missing file on trust is not final: it could never notice a change.
+            is_final = not proof.assumed or all(e.sha256 for e in proof.basis.inputs.values())
+            if is_final:
+                self.adopted[proof_of(results[0])] = proof
+        return causes_against(proof, job.basis(self.today), results)
 
-    def is_newer(self, made: Path, run: RunKey) -> bool:
-        """Whether a file that comes from a run's model comes from today's."""
-        if not (made.exists() and self.finished([run])[run]):
+    def _is_forced(self, job: Job) -> bool:
+        """As in any workflow, forcing a job forces those that depend on it."""
+        if self._forced is None:
             return False
-        return made.stat().st_mtime >= self.layout.run(*run).record.stat().st_mtime
-
-    def _is_edited(self, treebank: str, manifest: Manifest) -> bool:
-        if not self.treebanks[treebank].source.path:
-            return False
-        try:
-            files = self.corpus(treebank).files()
-        except InputError:  # results can be read on a machine that lacks the treebank
-            return False
-        split_at = self.layout.data(treebank).manifest.stat().st_mtime
-        return files.keys() != manifest.source_files.keys() or any(
-            path.stat().st_mtime >= split_at and sha256(path) != manifest.source_files[name]
-            for name, path in files.items()
-        )
-
-    def _record(
-        self, job: RunKey | TrialKey, manifest: Manifest | None, vectors: Coverage | None
-    ) -> RunRecord | None:
-        folder = self.layout.run(*job) if isinstance(job, RunKey) else self.layout.trial(*job)
-        if manifest is None or not folder.record.exists():
-            return None
-        origin = self.origin(job.model, job.seed if isinstance(job, RunKey) else TUNING_SEED)
-        if origin and not self.is_newer(folder.record, origin):
-            return None
-        record = RunRecord.read(folder.record)
-        if self.uses_vectors(job.treebank, job.model):
-            same_vectors = vectors is not None and record.vectors == vectors.sha256
-        else:
-            same_vectors = record.vectors is None
-        available = manifest.parts["train"].sentences
-        sentences = available if job.size == "full" else min(available, job.size)
-        same_data = (record.dev, record.train.sentences) == (manifest.parts["dev"], sentences)
-        same_settings = parser_settings(record.settings) == self._settings(job)
-        return record if same_vectors and same_data and same_settings else None
-
-    def _settings(self, job: RunKey | TrialKey) -> ParserSettings | None:
-        """None for a run whose grid has still to be searched."""
-        if isinstance(job, TrialKey):
-            return self.trial_settings(job.treebank, job.model, job.trial)
-        settings = self.run_settings(job.treebank, job.model)
-        if not (path := self.selection(job.treebank, job.model, job.size)):
-            return settings
-        source = self.followed(job.model)
-        trials = self.models[source.model if source else job.model].trials
-        chosen = Selection.read(path) if path.exists() else None
-        if not chosen or chosen.trials.keys() != trials.keys():
-            return None
-        return settings.changed(chosen.best_for(self.tuned(job.model)))
+        return self._forced(job) or any(map(self.is_forced, self.needs(job)))

@@ -17,10 +17,9 @@ from depspectrum.plan.keys import (
     TrialKey,
     few_shot_origins,
 )
-from depspectrum.plan.state import State
 
 
-class Plan(State):
+class Plan(Catalogue):
     """A study, with the entries that it selects and those that they rest on."""
 
     name: str
@@ -96,10 +95,10 @@ class Plan(State):
         files += [layout.run(*each.run).scores(each.target) for each in self.transfers()]
         return list(dict.fromkeys(files))
 
-    def piece_counts(self) -> dict[tuple[str, str], Path]:
-        """By treebank and model. Models with one encoder share a file."""
+    def encoder_keys(self) -> dict[tuple[str, str], str]:
+        """By treebank and model. Models with one encoder share a count of its pieces."""
         return {
-            (treebank, model): self.layout.data(treebank).pieces(encoder.key)
+            (treebank, model): encoder.key
             for treebank, model in product(self.present(self.study.treebanks), self.study.models)
             if (encoder := self.encoder(treebank, model))
         }

@@ -34,6 +34,8 @@ class Remote:
     def identity(self) -> object:
         return [self.settings.url, self.settings.model, self._options]
 
+    version_1_identity = identity
+
     @property
     def _options(self) -> dict[str, Any]:
         """`extra` can change any of them, and leave one out with null."""

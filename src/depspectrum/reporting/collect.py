@@ -10,29 +10,33 @@ import pandas as pd
 from depspectrum.analysis.evidence import FAULT_COLUMNS, Evidence, pieces_column
 from depspectrum.analysis.findings import find
 from depspectrum.analysis.relations import tally
+from depspectrum.config.models import Size
 from depspectrum.config.studies import Rule, ensemble_of
 from depspectrum.data.complexity import forms_per_lemma, non_projectivity, word_entropy
 from depspectrum.data.sentences import read_sentences
 from depspectrum.errors import InputError
-from depspectrum.paths import PARTS, RunFolder
-from depspectrum.plan import Plan
+from depspectrum.paths import PARTS
+from depspectrum.plan import EnsembleKey, Plan, RunKey, kinds
+from depspectrum.plan.contents import first
+from depspectrum.plan.state import State
 from depspectrum.records import Counts, PieceCount, RunRecord, ScoreRecord
 from depspectrum.reporting.progress import gaps, overlap_warnings, reply_warnings, study_records
 from depspectrum.reporting.subject import StudyRecords, Subject
 from depspectrum.reporting.wording import plural
-from depspectrum.scoring import Score
+from depspectrum.scoring import Score, score_under_every_rule
 
 
-def collect(plan: Plan) -> Subject:
-    study, repeats = study_records(plan)
+def collect(plan: Plan, state: State) -> Subject:
+    study, repeats = study_records(plan, state)
     if not study.runs:
         raise InputError(f"no run of the study {plan.name} has finished, so there is no report yet")
     rows = []
     by_size = sorted(study.runs.items(), key=lambda item: item[1].train.sentences)
     largest = {key.treebank: run.train.sentences for key, run in by_size}
     counts: dict[tuple[str, int, str], list[Counts]] = defaultdict(list)
-    for row, run, folder in _contenders(study):
-        scored = ScoreRecord.read(folder.scores(row["treebank"]))
+    for row, run, key in _contenders(study):
+        scoring = kinds.Score(key, key.treebank)
+        scored, folder = _scored(scoring, state), scoring.folder(plan.layout)
         by_rule = _counts(scored, run)
         counts[row["treebank"], run.train.sentences, row["model"]].append(
             by_rule[plan.study.scoring]
@@ -45,9 +49,9 @@ def collect(plan: Plan) -> Subject:
             arcs = study.arcs.setdefault((row["treebank"], row["model"]), Counter())
             arcs.update(tally(gold, parsed, plan.study.scoring))
     scores = pd.DataFrame(rows).dropna(axis=1, how="all")
-    treebanks = {name: _facts(study, name) for name in study.manifests}
+    treebanks = {name: _facts(study, state, name) for name in study.manifests}
     table = pd.DataFrame.from_dict(treebanks, orient="index").rename_axis("treebank")
-    transfers = pd.DataFrame(_transfers(study))
+    transfers = pd.DataFrame(_transfers(study, state))
     return Subject(
         title=plan.study.title or f"The study {plan.name}",
         origin=f"The study {plan.name}: {plural(len(study.runs), 'run')}, scored on held-out test "
@@ -67,17 +71,27 @@ def collect(plan: Plan) -> Subject:
     )
 
 
-def _contenders(study: StudyRecords) -> Iterator[tuple[dict[str, Any], RunRecord, RunFolder]]:
-    """Each run and ensemble: its row so far, its record (or a member's), and its folder."""
-    layout = study.plan.layout
+def _contenders(
+    study: StudyRecords,
+) -> Iterator[tuple[dict[str, Any], RunRecord, RunKey | EnsembleKey]]:
+    """Each run and ensemble: its row so far, its record (or a member's), and its key."""
     for key, run in study.runs.items():
         row = {"treebank": key.treebank, "model": key.model, "seed": key.seed}
         ranks = {f"{part}_rank": rank for part, rank in run.effective_ranks.items()}
         cost = {"parameters": run.parameters, "seconds": round(run.seconds + run.parse_seconds)}
-        yield row | cost | ranks, run, layout.run(*key)
+        yield row | cost | ranks, run, key
     for each in study.ensembles:
         row = {"treebank": each.treebank, "model": ensemble_of(each.model), "seed": "all"}
-        yield row, study.runs[each.members[0]], layout.ensemble(*each)
+        yield row, study.runs[each.members[0]], each
+
+
+def _scored(job: kinds.Score, state: State) -> ScoreRecord:
+    """A report on the runs so far scores those that the workflow has not got round to."""
+    folder = job.folder(state.layout)
+    if state.is_up_to_date(job):
+        return ScoreRecord.read(folder.scores(job.target))
+    gold = state.layout.data(job.target).part("test")
+    return score_under_every_rule(gold, folder.predictions(job.target))
 
 
 def _counts(scored: ScoreRecord, run: RunRecord) -> dict[str, Counts]:
@@ -93,21 +107,21 @@ def _replies(scored: ScoreRecord, run: RunRecord) -> dict[str, int]:
     return {"replies": len(scored.counts["strict"].words), **faults}
 
 
-def _transfers(study: StudyRecords) -> Iterator[dict[str, Any]]:
+def _transfers(study: StudyRecords, state: State) -> Iterator[dict[str, Any]]:
     plan = study.plan
-    wordings = cache(lambda path: Counter(sentence.wording for sentence in read_sentences(path)))
+
+    @cache
+    def wordings(treebank: str, part: str, size: Size) -> Counter[tuple[str, ...]]:
+        sentences = first(state.today.split(treebank, part) or [], size)
+        return Counter(sentence.wording for sentence in sentences)
+
     for each in study.transfers:
         source, target = each.source, each.target
-        trains = [
-            wordings(plan.layout.data(r.treebank).subset(r.size)) for r in plan.lineage(source)
-        ]
-        test = wordings(plan.layout.data(target).part("test"))
+        trains = [wordings(run.treebank, "train", run.size) for run in plan.lineage(source)]
+        test = wordings(target, "test", "full")
         words = {wording: count * len(wording) for wording, count in test.items()}
         known = sum(n for wording, n in words.items() if any(wording in train for train in trains))
-        scored, run = (
-            ScoreRecord.read(plan.layout.run(*each.run).scores(target)),
-            study.runs[source],
-        )
+        scored, run = _scored(kinds.Score(each.run, target), state), study.runs[source]
         score = Score.of(_counts(scored, run)[plan.study.scoring])
         yield {
             "source": source.treebank,
@@ -132,11 +146,14 @@ def _scores(by_rule: dict[str, Counts], chosen: Rule) -> dict[str, float | None]
     return row
 
 
-def _facts(study: StudyRecords, name: str) -> dict[str, object]:
+def _facts(study: StudyRecords, state: State, name: str) -> dict[str, object]:
     plan, manifest, coverage = study.plan, study.manifests[name], study.coverages.get(name)
     train = list(read_sentences(plan.layout.data(name).part("train")))
-    files = plan.only(name).piece_counts().items()
-    pieces = {model: PieceCount.read(path) for (_, model), path in files if path.exists()}
+    pieces = {
+        model: PieceCount.read(plan.layout.data(name).pieces(key))
+        for (_, model), key in plan.only(name).encoder_keys().items()
+        if state.is_up_to_date(kinds.Pieces(name, key))
+    }
     pieces |= {ensemble_of(m): pieces[m] for m in plan.study.ensembles if m in pieces}
     return {
         "language": plan.treebanks[name].language,

@@ -8,7 +8,10 @@ from depspectrum.config.families import parser_settings
 from depspectrum.errors import InputError
 from depspectrum.files import megabytes
 from depspectrum.plan import Plan, RunKey, TrialKey
-from depspectrum.records import RunRecord
+from depspectrum.plan.kinds import Predict, Split, Train, Tune
+from depspectrum.plan.state import State
+from depspectrum.records import Manifest, RunRecord
+from depspectrum.reporting.agenda import Agenda
 from depspectrum.reporting.requests import requests
 from depspectrum.reporting.wording import duration, listed, number, plural
 
@@ -18,10 +21,15 @@ _RUN_MEGABYTES = 1  # records, logs and predictions
 
 def forecast(configuration: Configuration, name: str) -> str:
     plan = Plan.for_study(configuration, name)
-    study = plan.study
-    trials, runs = plan.finished(plan.trials()), plan.finished(plan.every_run())
-    manifests = {name: plan.manifest(name) for name in plan.treebanks}
-    sizes = {name: each.parts["train"].sentences for name, each in manifests.items() if each}
+    study, state = plan.study, State(plan)
+    trials = {key: state.record(Tune(key)) for key in plan.trials()}
+    runs = {key: state.record(Train(key)) for key in plan.every_run()}
+    sizes = {
+        name: Manifest.read(plan.layout.data(name).manifest).parts["train"].sentences
+        for name in plan.present(plan.treebanks)
+        if state.is_up_to_date(Split(name))
+    }
+    agenda = Agenda.of(plan, state)
     rows = [("model", "rule", "done", "to do", "time to go")]
     total, unknown = 0.0, 0
     for model in dict.fromkeys(map(_row, runs)):
@@ -33,7 +41,9 @@ def forecast(configuration: Configuration, name: str) -> str:
             known = [r for r in own.values() if r] or [
                 r for k, r in trials.items() if r and k.model == model
             ]
-            seconds = _seconds(plan, waiting, known, sizes)
+            seconds = _seconds(
+                plan, [j for j in waiting if j not in agenda.set_aside], known, sizes
+            )
             total, unknown = total + (seconds or 0), unknown + (seconds is None) * len(waiting)
             shown = "unknown" if seconds is None else duration(seconds)
             rows.append((model, rule, str(len(own) - len(waiting)), str(len(waiting)), shown))
@@ -42,10 +52,7 @@ def forecast(configuration: Configuration, name: str) -> str:
         rows.append(("all", rule, str(done), str(len(records) - done), ""))
     zero_shot = [each for each in plan.transfers() if each.target != each.run.treebank]
     if zero_shot:
-        files = (
-            (plan.layout.run(*each.run).predictions(each.target), each.run) for each in zero_shot
-        )
-        done = sum(plan.is_newer(*each) for each in files)
+        done = sum(state.is_up_to_date(Predict(each.run, each.target)) for each in zero_shot)
         rows.append(("all", "predict", str(done), str(len(zero_shot) - done), ""))
     factors = (plan.present(study.treebanks), study.models, study.sizes, study.seeds)
     shape = map(plural, map(len, factors), ("treebank", "model", "size", "seed"))
@@ -54,8 +61,9 @@ def forecast(configuration: Configuration, name: str) -> str:
         [
             f"Study {plan.name}: {' x '.join(shape)}\n",
             *(f"  {a:{width}}  {b:7}  {c:>5}  {d:>5}  {e:>10}".rstrip() for a, b, c, d, e in rows),
+            *agenda.lines(),
             f"\nTime: {_time(total, unknown)}",
-            *requests(plan, runs),
+            *requests(plan, state, runs),
             *_downloads(plan),
             _disk(plan, runs, configuration),
             *absences(plan),
@@ -157,6 +165,8 @@ def _disk(plan: Plan, runs: dict[RunKey, RunRecord | None], configuration: Confi
         if "all" in kept and not done:
             unknown.append(model)
     used = megabytes(layout.results) + megabytes(layout.downloads)
-    return f"Disk: {used:,.0f} MB in use, and up to about {more:,.0f} MB more" + (
-        f", with the weights of {listed(unknown, 6)} on top." if unknown else "."
-    )
+    text = f"Disk: {used:,.0f} MB in use, and up to about {more:,.0f} MB more"
+    text += f", with the weights of {listed(unknown, 6)} on top." if unknown else "."
+    if layout.shelves.is_dir():
+        text += f" Replaced runs take {megabytes(layout.shelves):,.0f} MB, in {layout.shelves}."
+    return text

@@ -1,13 +1,14 @@
 """Which of a study's jobs have finished with today's settings, and what to warn of."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import groupby
 
 import pandas as pd
 
 from depspectrum.analysis.evidence import FAULT_COLUMNS
-from depspectrum.plan import EnsembleKey, Plan, RunKey, Transfer
-from depspectrum.records import Manifest, RunRecord, Selection, TextCount
+from depspectrum.plan import Plan, RunKey, kinds
+from depspectrum.plan.state import State
+from depspectrum.records import Coverage, Manifest, RunRecord, TextCount
 from depspectrum.reporting.forecast import absences
 from depspectrum.reporting.study_tables import size_differences
 from depspectrum.reporting.subject import StudyRecords
@@ -16,30 +17,18 @@ from depspectrum.reporting.wording import listed, number, plural
 NOTABLE_OVERLAP = 5  # per cent
 
 
-def _is_current(plan: Plan, ensemble: EnsembleKey) -> bool:
-    scores = plan.layout.ensemble(*ensemble).scores(ensemble.treebank)
-    members = (plan.layout.run(*run).predictions(run.treebank) for run in ensemble.members)
-    return scores.exists() and all(p.stat().st_mtime <= scores.stat().st_mtime for p in members)
+def _is_reportable(scoring: kinds.Score, state: State) -> bool:
+    """The report reads a treebank's stored parts, so those must have today's sentences."""
+    return state.is_up_to_date(scoring.predictor) and state.today.is_as_stored(scoring.target)
 
 
-def _current_transfers(plan: Plan, runs: Mapping[RunKey, RunRecord]) -> list[Transfer]:
-    split = {name for name in plan.present(plan.study.targets) if plan.manifest(name)}
-    wanted = [each for each in plan.transfers() if each.source in runs and each.target in split]
-    finished, current = plan.finished([each.run for each in wanted if each.shots]), []
-    for each in wanted:
-        folder, target = plan.layout.run(*each.run), plan.layout.data(each.target)
-        scores, before = folder.scores(each.target), (folder.record, target.part("test"))
-        if finished.get(each.run, True) and scores.exists():
-            current += [each] * all(p.stat().st_mtime <= scores.stat().st_mtime for p in before)
-    return current
-
-
-def study_records(plan: Plan) -> tuple[StudyRecords, list[str]]:
+def study_records(plan: Plan, state: State) -> tuple[StudyRecords, list[str]]:
     layout = plan.layout
     runs: dict[RunKey, RunRecord] = {}
     missing, seen, repeats = [], set(), set()
-    for key, record in plan.finished(plan.runs()).items():
-        if record is None or not layout.run(*key).scores(key.treebank).exists():
+    for key in plan.runs():
+        record = state.record(kinds.Train(key))
+        if record is None or not _is_reportable(kinds.Score(key, key.treebank), state):
             missing.append(key)
         elif (identity := key._replace(size=record.train.sentences)) in seen:
             repeats.add(
@@ -50,25 +39,34 @@ def study_records(plan: Plan) -> tuple[StudyRecords, list[str]]:
             seen.add(identity)
             runs[key] = record
     treebanks = dict.fromkeys(key.treebank for key in runs)
-    coverages = {name: found for name in treebanks if (found := plan.coverage(name))}
-    texts = {name: layout.data(name).fasttext_record for name in coverages if plan.texts(name)}
-    selections = {trial[:3]: layout.selection(*trial[:3]) for trial in plan.trials()}
+    coverages = {name: found for name in treebanks if (found := _coverage(name, plan, state))}
     voted = [each for each in plan.ensembles() if set(each.members) <= runs.keys()]
+    transfers = [each for each in plan.transfers() if each.source in runs]
+    grids = dict.fromkeys(trial[:3] for trial in plan.trials())
+    selections = {grid: state.today.selection(kinds.Select(*grid)) for grid in grids}
+    trials = (state.record(kinds.Tune(trial)) for trial in plan.trials())
     study = StudyRecords(
         plan=plan,
         runs=runs,
-        ensembles=[each for each in voted if _is_current(plan, each)],
-        transfers=_current_transfers(plan, runs),
+        ensembles=[each for each in voted if state.is_up_to_date(kinds.Vote(each))],
+        transfers=[t for t in transfers if _is_reportable(kinds.Score(t.run, t.target), state)],
         missing=missing,
         manifests={name: Manifest.read(layout.data(name).manifest) for name in treebanks},
         coverages=coverages,
-        texts={name: TextCount.read(p) for name, p in texts.items()},
-        selections={key: Selection.read(p) for key, p in selections.items() if p.exists()},
-        trial_seconds=sum(
-            trial.seconds for trial in plan.finished(plan.trials()).values() if trial
-        ),
+        texts={
+            name: TextCount.read(layout.data(name).fasttext_record)
+            for name in coverages
+            if plan.texts(name)
+        },
+        selections={grid: selection for grid, selection in selections.items() if selection},
+        trial_seconds=sum(trial.seconds for trial in trials if trial),
     )
     return study, sorted(repeats)
+
+
+def _coverage(treebank: str, plan: Plan, state: State) -> Coverage | None:
+    is_used = any(plan.uses_vectors(treebank, model) for model in plan.study.models)
+    return state.today.coverage(treebank) if is_used else None
 
 
 def gaps(study: StudyRecords) -> list[str]:

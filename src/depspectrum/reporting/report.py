@@ -14,6 +14,7 @@ from depspectrum.errors import InputError, unknown
 from depspectrum.files import atomic, sha256, write_text
 from depspectrum.paths import PUBLISHED_SCORES, PUBLISHED_TREEBANKS, ReportFolder
 from depspectrum.plan import Plan
+from depspectrum.plan.state import State
 from depspectrum.records import ReportIndex
 from depspectrum.reporting.answer import answer
 from depspectrum.reporting.collect import collect
@@ -35,12 +36,12 @@ class Report:
     scaling: pd.DataFrame
 
 
-def report_on_study(plan: Plan, out: ReportFolder) -> Report:
-    return _write(collect(plan), out)
+def report_on_study(plan: Plan, state: State, out: ReportFolder) -> Report:
+    return _write(collect(plan, state), out)
 
 
-def report_on_language(plan: Plan, page: Path) -> None:
-    subject = collect(plan)
+def report_on_language(plan: Plan, state: State, page: Path) -> None:
+    subject = collect(plan, state)
     language = subject.treebank(plan.study.treebanks[0])
     subject = replace(subject, title=f"{subject.title}: {language}")
     write_text(page, render(subject, sections(subject)))

@@ -1,14 +1,13 @@
 """How many requests a study has still to make of its language models."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
 from pathlib import Path
 
 from depspectrum.config.language_models import LanguageModelSettings
-from depspectrum.data.sentences import read_sentences
-from depspectrum.data.splits import Parts, divide
 from depspectrum.errors import InputError
 from depspectrum.plan import Plan, RunKey
+from depspectrum.plan.kinds import Score
+from depspectrum.plan.state import State
 from depspectrum.prompting.cache import reply_file
 from depspectrum.prompting.endpoint import Remote
 from depspectrum.prompting.prompt import conversation, draw_examples
@@ -16,24 +15,20 @@ from depspectrum.records import RunRecord
 from depspectrum.reporting.wording import listed
 
 
-def requests(plan: Plan, runs: Mapping[RunKey, RunRecord | None]) -> Iterator[str]:
+def requests(plan: Plan, state: State, runs: Mapping[RunKey, RunRecord | None]) -> Iterator[str]:
     """Prompts that are alike count once, and not at all if an endpoint's reply is kept already."""
     tests = [(run, run.treebank) for run, record in runs.items() if record is None]
     tests += [
         (each.run, each.target)
         for each in plan.transfers()
-        if not plan.is_newer(plan.layout.run(*each.run).scores(each.target), each.run)
+        if not state.is_up_to_date(Score(each.run, each.target).predictor)
     ]
-    parts = cache(lambda treebank: _held_out(plan, treebank))
     models = {n: m for n, m in plan.models.items() if isinstance(m.settings, LanguageModelSettings)}
     waiting: dict[str, set[Path]] = {name: set() for name in models}
     unknown, problems = set(), set()
     for run, target in (test for test in tests if test[0].model in models):
-        settings, own, tested = (
-            models[run.model].on(run.treebank),
-            parts(run.treebank),
-            parts(target),
-        )
+        settings = models[run.model].on(run.treebank)
+        own, tested = state.today.split(run.treebank, "dev"), state.today.split(target, "test")
         assert isinstance(settings, LanguageModelSettings)
         if own is None or tested is None:
             unknown.add(run.treebank if own is None else target)
@@ -41,8 +36,8 @@ def requests(plan: Plan, runs: Mapping[RunKey, RunRecord | None]) -> Iterator[st
         remote = settings.endpoint and Remote(settings.endpoint, settings.prompt.max_tokens)
         own_weights = settings.training or models[run.model].start_from
         identity = remote.identity if remote else run if own_weights else run.model
-        examples = draw_examples(own["dev"], settings.prompt, run.seed)
-        prompts = (conversation(each, examples, settings.prompt.scheme) for each in tested["test"])
+        examples = draw_examples(own, settings.prompt, run.seed)
+        prompts = (conversation(each, examples, settings.prompt.scheme) for each in tested)
         files = (reply_file(plan.layout.replies, identity, prompt) for prompt in prompts)
         waiting[run.model].update(new := [file for file in files if not file.exists()])
         try:
@@ -62,12 +57,3 @@ def requests(plan: Plan, runs: Mapping[RunKey, RunRecord | None]) -> Iterator[st
             place = "local" if models[name].settings.pretrained else "endpoint"
             yield f"  {len(files_to_make):>9,}  {name}  ({place})"
     yield from sorted(problems)
-
-
-def _held_out(plan: Plan, treebank: str) -> Parts | None:
-    if plan.manifest(treebank):
-        data = plan.layout.data(treebank)
-        return {part: list(read_sentences(data.part(part))) for part in ("dev", "test")}
-    if plan.members(treebank) or not plan.has_files(treebank):
-        return None
-    return divide(plan.corpus(treebank))[0]

@@ -3,6 +3,7 @@
 import logging
 import pickle
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,14 @@ from depspectrum.files import atomic, remove
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the stamp of version 1 rests on paths and file times
 
 
 class Checkpoint:
-    def __init__(self, path: Path, stamp: str, interval: float) -> None:
+    def __init__(
+        self, path: Path, stamp: str, interval: float, version_1_stamp: Callable[[], str]
+    ) -> None:
+        self.version_1_stamp = version_1_stamp
         self.path, self.stamp, self.interval = path, stamp, interval
         self.saved_at = time.monotonic()
 
@@ -57,7 +61,8 @@ class Checkpoint:
             return None
         if state["format_version"] > FORMAT_VERSION:
             raise InputError(f"{self.path} is from a later release. Upgrade, or delete it.")
-        if state["stamp"] != self.stamp:
+        stamp = self.version_1_stamp() if state["format_version"] == 1 else self.stamp
+        if state["stamp"] != stamp:
             log.warning("%s is for other settings or data, so training starts again", self.path)
             return None
         return state

@@ -15,7 +15,7 @@ from depspectrum.config.models import size_from
 from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus, Text, Vectors
 from depspectrum.errors import InputError
-from depspectrum.plan import TUNING_SEED, Catalogue, EnsembleKey, Plan
+from depspectrum.plan import TUNING_SEED, Catalogue, EnsembleKey, Plan, RunKey, TrialKey, kinds
 
 MEMORY_GROWTH, TIME_GROWTH = 1.5, 2  # for each further attempt
 
@@ -23,6 +23,7 @@ MEMORY_GROWTH, TIME_GROWTH = 1.5, 2  # for each further attempt
 class Wildcards(Protocol):
     study: str
     treebank: str
+    target: str
     model: str
     size: str
     seed: str
@@ -44,12 +45,43 @@ class Jobs:
         plan = Plan.for_study(self.configuration, job.study)
         return plan.only(job.treebank) if hasattr(job, "treebank") else plan
 
+    def identify(self, rule: str, job: Wildcards) -> kinds.Job:
+        """The job as `State` knows it."""
+        match rule:
+            case "split":
+                return kinds.Split(job.treebank)
+            case "subset":
+                return kinds.Subset(job.treebank, int(job.size))
+            case "fasttext":
+                return kinds.FastText(job.treebank)
+            case "vectors":
+                return kinds.Trim(job.treebank)
+            case "pieces":
+                return kinds.Pieces(job.treebank, job.key)
+            case "tune":
+                return kinds.Tune(TrialKey(job.treebank, job.model, size_from(job.size), job.trial))
+            case "select":
+                return kinds.Select(job.treebank, job.model, size_from(job.size))
+            case "train":
+                return kinds.Train(_run(job))
+            case "predict":
+                return kinds.Predict(_run(job), job.target)
+            case "vote":
+                return kinds.Vote(_ensemble(job))
+            case "score":
+                return kinds.Score(_run(job), job.target)
+            case "score_ensemble":
+                return kinds.Score(_ensemble(job), job.treebank)
+            case "study_report" | "language_report":
+                return kinds.Report.on(self.plan(job), getattr(job, "treebank", None))
+            case "partial_report":
+                return kinds.PartialReport(job.study)
+            case "published_report":
+                return kinds.PublishedReport()
+        raise ValueError(f"no kind of job has the rule {rule}")
+
     def score_files(self, job: Wildcards) -> list[Path]:
         return self.plan(job).score_files()
-
-    def finished_scores(self, job: Wildcards) -> dict[str, float]:
-        files = self.score_files(job)
-        return {str(path): path.stat().st_mtime for path in files if path.exists()}
 
     def all_receipts(self) -> list[Path]:
         return [self.layout.download(key).receipt for key in self.chosen.downloads()]
@@ -106,11 +138,11 @@ class Jobs:
         return self.layout.fetched(self.encoders[job.key]).location
 
     def piece_counts(self, job: Wildcards) -> list[Path]:
-        return sorted(set(self.plan(job).piece_counts().values()))
+        keys = self.plan(job).encoder_keys()
+        return sorted({self.layout.data(name).pieces(key) for (name, _), key in keys.items()})
 
     def voters(self, job: Wildcards) -> list[Path]:
-        key = EnsembleKey(job.treebank, job.model, size_from(job.size), job.seeds)
-        return [self.layout.run(*run).predictions(job.treebank) for run in key.members]
+        return [self.layout.run(*run).predictions(job.treebank) for run in _ensemble(job).members]
 
     def training_set(self, job: Wildcards) -> Path:
         return self.layout.data(job.treebank).subset(job.size)
@@ -146,9 +178,12 @@ class Jobs:
         return json.dumps(self.catalogue.models[job.model].trials)
 
     def examine(self, job: Wildcards) -> list[str]:
-        """Cross-validation parses every sentence unseen, so it can also doubt its annotation."""
-        able = "weigh arcs" in self.catalogue.models[job.model].settings.abilities
-        return ["--examine"] if able and self.catalogue.treebanks[job.treebank].split.folds else []
+        return ["--examine"] if self.catalogue.examines(job.treebank, job.model) else []
+
+    def shelf(self, job: Wildcards) -> str:
+        training = self.identify("train" if hasattr(job, "seed") else "tune", job)
+        assert isinstance(training, kinds.Training)
+        return str(self.layout.replaced(training.folder(self.layout)).path)
 
     def keep_weights(self, job: Wildcards) -> str:
         return self.configuration.weights_kept(job.treebank, job.model)
@@ -182,7 +217,6 @@ class Jobs:
         return [self.layout.download(source.key).receipt] if source and source.is_remote else []
 
     def _local_files(self, entry: Corpus | Vectors | Text, made: Path) -> list[Path]:
-        """A path's files are inputs, so that editing one reruns what depends on it."""
         if not (entry.source and entry.source.path):
             return []
         try:
@@ -192,6 +226,14 @@ class Jobs:
             if made.exists() or len(self.chosen.study.treebanks) == 1:
                 raise
             return []  # the job fails with this message, and the other treebanks go on
+
+
+def _run(job: Wildcards) -> RunKey:
+    return RunKey(job.treebank, job.model, size_from(job.size), int(job.seed))
+
+
+def _ensemble(job: Wildcards) -> EnsembleKey:
+    return EnsembleKey(job.treebank, job.model, size_from(job.size), job.seeds)
 
 
 def shell_prefix(in_conda: bool) -> str:

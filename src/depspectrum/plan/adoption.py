@@ -1,0 +1,183 @@
+"""Proofs for results that have none, from what their version 1 records show.
+
+Those records hold settings and the hashes of sentences and trimmed vectors. They name a local
+encoder or raw text without its content, so that is assumed to be as it is now, and said. Results
+that are cheap to make again are not adopted.
+"""
+
+import hashlib
+from pathlib import Path
+
+from depspectrum.config.families import parser_settings
+from depspectrum.config.models import Size
+from depspectrum.config.sources import Source
+from depspectrum.config.treebanks import Corpus, Vectors
+from depspectrum.data.splits import describe
+from depspectrum.errors import InputError
+from depspectrum.files import sizes_and_times
+from depspectrum.hashes import derived_hash, file_hash
+from depspectrum.paths import PARTS, ModelFolder, is_download, place_of
+from depspectrum.plan import basis
+from depspectrum.plan.basis import Columns, proof_for
+from depspectrum.plan.contents import Contents, first
+from depspectrum.plan.kinds import FastText, Job, Predict, Select, Split, Train, Training, Trim
+from depspectrum.records import (
+    Coverage,
+    DataFile,
+    Input,
+    Manifest,
+    Proof,
+    RunRecord,
+    Selection,
+    TextCount,
+)
+
+
+def adopted(job: Job, today: Contents) -> Proof | None:
+    """None where the records do not show what the result was made from."""
+    try:
+        match job:
+            case Split():
+                return _split(job, today)
+            case FastText():
+                return _fasttext(job, today)
+            case Trim():
+                return _vectors(job, today)
+            case Training():
+                return _training(job, today)
+            case Select():
+                return _selection(job, today)
+            case Predict() if job.target == job.key.treebank:
+                return _own_predictions(job, today)
+    except (InputError, FileNotFoundError):
+        pass
+    return None
+
+
+def version_1_origin(start: ModelFolder) -> str:
+    """How a record and a checkpoint of version 1 name the model that a run started from."""
+    if start.weights.exists():
+        return file_hash(start.weights)
+    return hashlib.sha256(repr(sizes_and_times(start.transformer)).encode()).hexdigest()
+
+
+def _split(job: Split, today: Contents) -> Proof | None:
+    data = today.layout.data(job.treebank)
+    manifest = Manifest.read(data.manifest)
+    corpus = Corpus.model_validate(manifest.corpus)
+    is_whole = all(file_hash(data.part(part)) == manifest.parts[part].sha256 for part in PARTS)
+    if corpus.source.treebanks or not is_whole:
+        return None
+    source = basis.files_input(manifest.source_files, place_of(corpus.source))
+    return proof_for(basis.of_split(corpus, source), job.results(today.layout))
+
+
+def _fasttext(job: FastText, today: Contents) -> Proof | None:
+    data, now = today.layout.data(job.treebank), today.catalogue.texts(job.treebank)
+    was = Vectors.model_validate(TextCount.read(data.fasttext_record).settings)
+    if now is None or len(was.texts) != len(now.texts):
+        return None
+    texts, assumed = [], []
+    for old, new in zip(was.texts, now.texts, strict=True):
+        source = _where_it_is_now(old.source, new.source)
+        texts.append(old.model_copy(update={"source": source}))
+        if not is_download(source):
+            assumed.append(source.location)
+    dev, test = (today.in_file(data.part(part), basis.WORDS) for part in PARTS[1:])
+    made_from = basis.of_fasttext(was.model_copy(update={"texts": tuple(texts)}), dev, test)
+    return proof_for(made_from, job.results(today.layout), assumed)
+
+
+def _vectors(job: Trim, today: Contents) -> Proof | None:
+    """A download is pinned. Any other file is trimmed again, which shows whether it is the same."""
+    data, now = today.layout.data(job.treebank), today.catalogue.vectors(job.treebank)
+    was = Vectors.model_validate(Coverage.read(data.coverage).settings)
+    if not (now and now.source and was.source and is_download(was.source)):
+        return None
+    if (place_of(was.source), was.source.files) != (place_of(now.source), now.source.files):
+        return None
+    parts = [today.in_file(data.part(part), basis.WORDS_AND_LEMMAS) for part in PARTS]
+    made_from = basis.of_vectors(was, today.vector_source(job.treebank), parts)
+    return proof_for(made_from, job.results(today.layout))
+
+
+def _training(job: Training, today: Contents) -> Proof | None:
+    treebank, model, size, _ = job.key
+    record = RunRecord.read(job.folder(today.layout).record)
+    settings = parser_settings(record.settings)
+    columns, assumed = basis.training_columns(settings), []
+    train = _sentences(record.train, treebank, "train", size, columns, today)
+    dev = _sentences(record.dev, treebank, "dev", "full", columns, today)
+    if train is None or dev is None:
+        return None
+
+    encoder = start = None
+    if settings.pretrained:
+        now = today.catalogue.run_settings(treebank, model).pretrained
+        source = _where_it_is_now(settings.pretrained, now or settings.pretrained)
+        encoder = today.encoder(source)
+        if not is_download(source):
+            assumed.append(source.location)
+    if record.started_from:
+        if not (origin := job.origin(today.catalogue)):
+            return None
+        folder = ModelFolder(origin.folder(today.layout).model)
+        start = basis.model_input(folder.path)
+        if record.started_from not in (start.sha256, version_1_origin(folder)):
+            if folder.weights.exists():
+                return None
+            assumed.append(str(folder.path))
+
+    vectors = Input(sha256=record.vectors) if record.vectors else None
+    made_from = basis.of_training(settings, record.seed, train, dev, vectors, encoder, start)
+    return proof_for(made_from, job.results(today.layout), assumed)
+
+
+def _sentences(
+    recorded: DataFile, treebank: str, part: str, size: Size, columns: Columns, today: Contents
+) -> Input | None:
+    """A record has the hash of their whole text, so they are looked for by that."""
+    path = today.layout.data(treebank).part(part)
+    if path.exists():
+        text = derived_hash(path, ["text", size], lambda: _text_hash(path, size, today))
+        if text == recorded.sha256:
+            return today.in_file(path, columns, size)
+    sentences = first(today.split(treebank, part) or [], size)
+    return basis.sentences_input(sentences, columns) if describe(sentences) == recorded else None
+
+
+def _text_hash(path: Path, size: Size, today: Contents) -> str:
+    return describe(first(today.read(path), size)).sha256
+
+
+def _selection(job: Select, today: Contents) -> Proof | None:
+    """Its choice stands, though a tie was settled by the grid's order."""
+    [path], again = job.results(today.layout), today.select_in_memory(job)
+    if again is None or again.trials != Selection.read(path).trials:
+        return None
+    records = {t.key.trial: t.folder(today.layout).record for t in job.trials(today.catalogue)}
+    trials = {name: basis.result_input(record) for name, record in records.items()}
+    return proof_for(basis.of_selection(trials), [path])
+
+
+def _own_predictions(job: Predict, today: Contents) -> Proof | None:
+    """One job wrote them and the record, and they hold the sentences that were parsed."""
+    [path], run = job.results(today.layout), Train(job.key)
+    settings, examine = run.settings(today), today.catalogue.examines(*job.key[:2])
+    given = basis.parsing_columns(settings, examine=False)
+    test = today.in_file(path, given)
+    if examine:
+        gold = today.layout.data(job.target).part("test")
+        if today.in_file(gold, given) != test:
+            return None
+        test = today.in_file(gold, basis.parsing_columns(settings, examine))
+    record = basis.result_input(run.folder(today.layout).record)
+    return proof_for(basis.of_predictions(record, test, examine), [path])
+
+
+def _where_it_is_now(was: Source, now: Source) -> Source:
+    """A download is known by its name. A local source that is gone is taken to have moved."""
+    if is_download(was):
+        return was.model_copy(update={"path": now.path}) if place_of(was) == place_of(now) else was
+    has_moved = was.path is not None and not was.path.exists() and not is_download(now)
+    return now if has_moved else was

@@ -1,0 +1,202 @@
+"""What determines each kind of result: settings, and the content of what is read.
+
+A job stores its basis beside its result, as proof. `State` compares that with today's basis.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from depspectrum.config.parsers import ParserSettings
+from depspectrum.config.sources import Source
+from depspectrum.config.treebanks import Corpus, Text, Vectors
+from depspectrum.data.downloads import encoder_folder
+from depspectrum.data.sentences import Sentence, read_sentences
+from depspectrum.errors import InputError
+from depspectrum.files import files_under
+from depspectrum.hashes import digest, file_hash, file_hashes, pretrained_hashes
+from depspectrum.paths import ModelFolder, RunFolder, place_of, proof_of
+from depspectrum.records import Basis, Input, Proof
+
+if TYPE_CHECKING:
+    from depspectrum.data.training_data import TrainingData
+
+Column = Literal["forms", "lemmas", "tags", "heads", "labels"]
+Columns = tuple[Column, ...]
+
+ANNOTATED: Columns = ("forms", "tags", "heads", "labels")
+WORDS: Columns = ("forms",)
+WORDS_AND_LEMMAS: Columns = ("forms", "lemmas")
+ENCODER, STARTING_MODEL, RAW_TEXT = "encoder", "starting model", "raw text"
+TRAIN, DEV, TEST = "training sentences", "dev sentences", "test sentences"
+GRID = "grid's choice"
+UNKNOWN = Input(sha256=None)  # until another job has run
+
+# What tells one training from another. The rest of its record is what came of it.
+_RUN_IDENTITY = ("settings", "seed", "train", "dev", "vectors", "started_from", "finished_at")
+
+
+def of_split(corpus: Corpus, source: Input) -> Basis:
+    settings = corpus.model_dump(mode="json", exclude_defaults=True)
+    settings["source"] = {
+        k: v for k, v in settings["source"].items() if k in ("files", "treebanks")
+    }
+    return Basis(settings=settings, inputs={"treebank": source})
+
+
+def of_subset(train: Input) -> Basis:
+    return Basis(inputs={TRAIN: train})
+
+
+def of_fasttext(settings: Vectors, dev: Input, test: Input) -> Basis:
+    own = settings.model_dump(mode="json", exclude_defaults=True, include={"dimension", "training"})
+    own["columns"] = [text.column for text in settings.texts]
+    texts = {f"{RAW_TEXT} {n}": source_input(t.source, t) for n, t in enumerate(settings.texts, 1)}
+    return Basis(settings=own, inputs={**texts, DEV: dev, TEST: test})
+
+
+def of_vectors(settings: Vectors, source: Input, parts: Sequence[Input]) -> Basis:
+    own = settings.model_dump(mode="json", exclude_defaults=True, include={"format", "dimension"})
+    sentences = dict(zip((TRAIN, DEV, TEST), parts, strict=True))
+    return Basis(settings=own, inputs={"vectors": source, **sentences})
+
+
+def of_pieces(train: Input, encoder: Input) -> Basis:
+    return Basis(inputs={TRAIN: train, ENCODER: encoder})
+
+
+def of_training(
+    settings: ParserSettings,
+    seed: int,
+    train: Input,
+    dev: Input,
+    vectors: Input | None,
+    encoder: Input | None,
+    start: Input | None,
+) -> Basis:
+    inputs = {TRAIN: train, DEV: dev, "vectors": vectors, ENCODER: encoder, STARTING_MODEL: start}
+    return Basis(
+        settings={**settings.decisive(), "seed": seed},
+        inputs={name: each for name, each in inputs.items() if each is not None},
+    )
+
+
+def of_run(settings: ParserSettings, data: "TrainingData", seed: int, start: Path | None) -> Basis:
+    """`of_training`, for a job that has its inputs in hand."""
+    columns, encoder = training_columns(settings), None
+    if source := settings.pretrained:
+        folder = source.path if start else encoder_folder(source)  # a model brings its own
+        encoder = encoder_input(Source(path=folder)) if folder else None
+    return of_training(
+        settings,
+        seed,
+        train=sentences_input(data.train, columns),
+        dev=sentences_input(data.dev, columns),
+        vectors=Input(sha256=data.vectors.sha256) if data.vectors else None,
+        encoder=encoder,
+        start=model_input(start) if start else None,
+    )
+
+
+def of_selection(trials: Mapping[str, Input]) -> Basis:
+    return Basis(inputs={f"trial {name}": record for name, record in trials.items()})
+
+
+def of_predictions(run: Input, test: Input, examine: bool) -> Basis:
+    return Basis(settings={"examine": True} if examine else {}, inputs={"run": run, TEST: test})
+
+
+def of_parsing(record: Path, settings: ParserSettings, test: Path, examine: bool) -> Basis:
+    """`of_predictions`, for a job that has its inputs in hand."""
+    sentences = sentences_input(read_sentences(test), parsing_columns(settings, examine))
+    return of_predictions(result_input(record), sentences, examine)
+
+
+def of_vote(predictions: Sequence[Input]) -> Basis:
+    return Basis(inputs={f"predictions {n}": each for n, each in enumerate(predictions, 1)})
+
+
+def of_scores(gold: Input, predictions: Input) -> Basis:
+    return Basis(inputs={TEST: gold, "predictions": predictions})
+
+
+def training_columns(settings: ParserSettings) -> Columns:
+    """Comments, features and MISC are never read, so mending them retrains nothing."""
+    return (*ANNOTATED, "lemmas") if settings.learns_from_lemmas else ANNOTATED
+
+
+def parsing_columns(settings: ParserSettings, examine: bool) -> Columns:
+    """A parser does not see the gold trees, unless it is asked to examine them."""
+    columns: list[Column] = ["forms"]
+    if settings.inputs.lemmas:
+        columns.append("lemmas")
+    if settings.inputs.tags != "predicted":  # read, or copied into the predictions
+        columns.append("tags")
+    if examine:
+        columns += ["heads", "labels"]
+    return tuple(columns)
+
+
+def sentences_hash(sentences: Iterable[Sentence], columns: Columns) -> str:
+    return digest([[getattr(sentence, column) for column in columns] for sentence in sentences])
+
+
+def sentences_input(sentences: Iterable[Sentence], columns: Columns) -> Input:
+    return Input(sha256=sentences_hash(sentences, columns))
+
+
+def result_input(path: Path) -> Input:
+    return Input(sha256=result_hash(path))
+
+
+def source_input(source: Source, entry: Corpus | Text | Vectors) -> Input:
+    try:
+        files = {name: file_hash(path) for name, path in entry.files().items()}
+    except InputError:
+        files = {}
+    return files_input(files, place_of(source))
+
+
+def files_input(files: dict[str, str], place: str) -> Input:
+    """Names count only among several files, where they decide the order and may name a part."""
+    if len(files) == 1:
+        return Input(sha256=next(iter(files.values())), place=place)
+    return Input(sha256=digest(files) if files else None, place=place, files=files)
+
+
+def members_input(parts: Sequence[Input]) -> Input:
+    hashes = [part.sha256 for part in parts]
+    return UNKNOWN if None in hashes else Input(sha256=digest(hashes))
+
+
+def encoder_input(source: Source) -> Input:
+    return files_input(pretrained_hashes(Path(source.location)), place_of(source))
+
+
+def model_input(folder: Path) -> Input:
+    """Where the model has been deleted, the record of its run still tells which one it was."""
+    parts = ModelFolder(folder).parts
+    files = [file for part in parts for file in (part, *files_under(part)) if file.is_file()]
+    record = RunFolder(folder.parent).record
+    return files_input(file_hashes(files, folder), result_hash(record) if record.exists() else "")
+
+
+def result_hash(path: Path) -> str:
+    if path != RunFolder(path.parent).record:
+        return file_hash(path)
+    try:
+        record = json.loads(path.read_bytes())
+        return digest([record[key] for key in _RUN_IDENTITY])
+    except (ValueError, KeyError, TypeError):
+        return file_hash(path)
+
+
+def proof_for(basis: Basis, results: Iterable[Path], assumed: Sequence[str] = ()) -> Proof:
+    hashes = {path.name: result_hash(path) for path in results}
+    return Proof(basis=basis, results=hashes, assumed=list(assumed))
+
+
+def prove(basis: Basis, *results: Path) -> None:
+    """A job's last act. The proof goes beside the first result."""
+    proof_for(basis, results).write(proof_of(results[0]))

@@ -1,0 +1,88 @@
+"""A run's folder: one job writes it at a time, and what it held is set aside, never deleted."""
+
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from depspectrum.errors import InputError
+from depspectrum.files import remove
+from depspectrum.paths import ModelFolder, RunFolder, Shelf
+from depspectrum.plan.basis import result_hash
+from depspectrum.plan.causes import is_up_to_date, stored_proof
+from depspectrum.records import Basis
+
+log = logging.getLogger(__name__)
+
+LOCK_WAIT_SECONDS = 30  # a preempted job's first copy may still be shutting down
+
+
+@contextmanager
+def sole_writer(out: RunFolder) -> Iterator[None]:
+    out.path.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(out.lock)
+    try:
+        lock.acquire(timeout=LOCK_WAIT_SECONDS)
+    except Timeout:
+        raise InputError(
+            f"another job is training in {out.path}. Let it end, or stop it."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def replacing(folder: RunFolder, shelf: Shelf) -> Iterator[RunFolder]:
+    """A place for the new results, which take over only if the block succeeds."""
+    successor = folder.successor
+    remove(successor.path)
+    try:
+        yield successor
+        _set_aside(folder, shelf)
+        _move(successor, folder)
+    finally:
+        remove(successor.path)
+
+
+def bring_back(folder: RunFolder, shelf: Shelf, today: Basis) -> None:
+    """If a run that was replaced is the one wanted today, it takes its place again."""
+    earlier = shelf.run(today.digest)
+    with sole_writer(folder):
+        if is_up_to_date(earlier.record, today) and not is_up_to_date(folder.record, today):
+            with replacing(folder, shelf) as successor:
+                _move(earlier, successor)
+                remove(earlier.path)
+            log.info("brought back from %s", earlier.path)
+
+
+def kept_model(run: RunFolder) -> Path:
+    if not ModelFolder(run.model).record.exists():
+        raise InputError(
+            f"{run.path} did not keep its model, since nothing needed it then. Delete that folder, "
+            "and run the study again."
+        )
+    return run.model
+
+
+def _set_aside(folder: RunFolder, shelf: Shelf) -> None:
+    if not folder.record.exists():
+        for remnant in folder.results:
+            remove(remnant)
+        return
+    proof = stored_proof(folder.record)
+    kept = shelf.run(proof.basis.digest if proof else result_hash(folder.record))
+    remove(kept.path)
+    _move(folder, kept)
+    log.info("the run that this one replaces is in %s", kept.path)
+
+
+def _move(source: RunFolder, target: RunFolder) -> None:
+    target.path.mkdir(parents=True, exist_ok=True)
+    for old, new in zip(source.results, target.results, strict=True):
+        if old.exists():
+            shutil.move(old, new)

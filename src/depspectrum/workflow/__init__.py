@@ -1,0 +1,1 @@
+"""What the rule files ask, and starting Snakemake."""

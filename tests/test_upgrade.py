@@ -1,0 +1,144 @@
+"""What each release stored, from tests/releases, opens here unchanged and needs no training."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+import torch
+
+import depspectrum
+from depspectrum.config.catalogue import load_configuration, read_files
+from depspectrum.parsers.causal import LocalModel
+from depspectrum.prompting.endpoint import Remote
+from depspectrum.records import Reply, RunRecord
+from depspectrum.reporting.agenda import agenda_as_json
+from tests.releases import store
+from tests.releases.interface import interface
+from tests.support import toy
+from tests.support.commands import depspectrum as command
+from tests.support.commands import job_counts, records_in
+
+RELEASES = sorted(path.stem for path in store.HERE.glob("*.json"))
+MINE = ("--configfile", "mine.yaml")
+
+
+@pytest.fixture(params=RELEASES)
+def release(request, tmp_path, monkeypatch):
+    with tarfile.open(store.HERE / f"{request.param}.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(Remote, "reply", None)  # its server is long gone
+    return request.param
+
+
+def plan(study="mine"):
+    return json.loads(agenda_as_json(load_configuration(read_files([Path("mine.yaml")])), study))
+
+
+def parse(model):
+    depspectrum.load(f"models/{model}", device="cpu").parse_file("test.conllu", "parsed.conllu")
+    return Path("parsed.conllu").read_text()
+
+
+def test_the_interface_has_all_that_was_released(release):
+    released = json.loads((store.HERE / f"{release}.json").read_text())
+    today = json.loads(json.dumps(interface()))
+    assert {key: today.get(key, "gone") for key in released} == released
+    newly_required = {key for key in today.keys() - released.keys() if today[key] == "required"}
+    owners = {key.split("(")[0].split(" --")[0].rsplit(".", 1)[0] for key in newly_required}
+    assert not owners & released.keys()
+
+
+@pytest.mark.parametrize("model", [*store.MODELS, *store.LANGUAGE_MODELS])
+def test_a_model_gives_the_same_parses_and_asks_for_no_new_reply(release, model, monkeypatch):
+    monkeypatch.setattr(LocalModel, "reply", None)
+    assert parse(model) == Path(f"parses/{model}.conllu").read_text()
+
+
+@pytest.mark.parametrize("model", ["prompted", "fine_tuned"])
+def test_a_language_model_gives_the_same_replies_afresh(release, model):
+    def take_replies():
+        files = list(Path("cache").glob("**/replies/*/*.json"))
+        replies = {Reply.read(file).text for file in files}
+        for file in files:
+            file.unlink()
+        return replies
+
+    stored = take_replies()
+    parse(model)
+    assert set() < take_replies() <= stored
+
+
+@pytest.mark.parametrize("model", store.INTERRUPTED)
+def test_a_checkpoint_resumes(release, model):
+    out = Path("interrupted", model)
+    history = torch.load(out / "checkpoint.pt", weights_only=True)["history"]
+    options = {"configfile": "mine.yaml", "settings": {"training.epochs": 12}, "device": "cpu"}
+    depspectrum.train(model, "train.conllu", "dev.conllu", out, **options)
+    record = RunRecord.read(out / "run.json")
+    assert record.resumed_after == [len(history)]
+    assert [epoch.model_dump() for epoch in record.history[: len(history)]] == history
+    assert record.history[-1].loss < history[-1]["loss"]
+
+
+def test_machine_marks_still_tell_a_parsers_trees(release):
+    assert depspectrum.check("marked.conllu").unreviewed == 8
+    Path("marked.conllu").write_text(Path("marked.conllu").read_text().replace("\tpunct", "\tp", 1))
+    assert depspectrum.check("marked.conllu").unreviewed == 7
+
+
+@pytest.mark.parametrize(("study", "runs"), [("mine", 4), ("transfer", 6)])
+def test_a_finished_study_needs_no_training(release, study, runs):
+    assert (plan(study)["to_do"], plan(study)["done"]["train"]) == ({"tune": 0, "train": 0}, runs)
+    counts = job_counts(command("run", "-n", *MINE, "--config", f"study={study}").output)
+    assert not counts.keys() & {"tune", "train", "fasttext"}
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "to_do"),
+    [
+        ("train.conllu", "kalu", "mina", (2, 2)),
+        ("train.conllu", "sent_id = s", "sent_id = t", (0, 0)),
+        ("toy.vec", " 0.", " 1.", (2, 1)),
+        ("mine.yaml", "head_lr_factor: 3", "head_lr_factor: 4", (0, 2)),
+    ],
+)
+def test_only_runs_that_match_are_adopted(release, file, old, new, to_do):
+    Path(file).write_text(Path(file).read_text().replace(old, new))
+    assert tuple(plan()["to_do"].values()) == to_do
+
+
+@pytest.mark.parametrize("release", ["dc786ad"], indirect=True)
+def test_what_a_record_cannot_show_is_said_and_then_watched(release):
+    assert plan()["assumed"] == ["encoder", "text.txt"]
+    before = records_in(Path("results"))
+    output = command("run", "results/runs/toy/tuned_encoder/full/seed1/run.json", *MINE).output
+    assert "did not record the content of encoder" in output
+    assert records_in(Path("results")) == before
+    toy.change_weights(Path("encoder"))
+    [job] = [job for job in plan()["jobs"] if job["rule"] == "train"]
+    assert job["why"] == "its encoder changed (model.safetensors in encoder)"
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("study", ["mine", "transfer"])
+def test_a_finished_study_gives_the_same_scores_without_training(release, study):
+    table = Path(f"results/studies/{study}/scores.csv")
+    before = records_in(Path("results")), table.read_text()
+    options = (*MINE, "--config", f"study={study}")
+    command("run", "partial", *options)
+    assert "runs are missing" not in (table.parent / "partial/headline.txt").read_text()
+    command("run", *options)
+    assert (records_in(Path("results")), table.read_text()) == before
+    assert "Nothing to be done" in command("run", *options).output
+
+
+@pytest.mark.system
+def test_advice_is_given_again_without_training(release):
+    before = records_in(Path("advice/work/results"))
+    assert command(*store.ADVISE).stdout == Path("advice.txt").read_text()
+    assert records_in(Path("advice/work/results")) == before
+    depspectrum.load("advice/model").parse_file("test.conllu", "again.conllu", confidence=True)
+    assert depspectrum.score("marked.conllu", "again.conllu", trees=["parser"]).las == 100
