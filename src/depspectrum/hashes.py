@@ -10,7 +10,8 @@ from pathlib import Path
 from depspectrum.files import sha256, write_text
 from depspectrum.paths import remembered_hash
 
-LARGE_BYTES = 250_000
+LARGE_BYTES = 250_000  # to hash
+LARGE_TEXT_BYTES = 30_000  # to read as sentences
 SETTLED_SECONDS = 3  # a file system's clock can give two writes the same change time
 
 # What a pretrained model is loaded from. A README or a licence beside these determines nothing.
@@ -36,7 +37,7 @@ def file_hash(path: Path) -> str:
 
 def derived_hash(path: Path, what: object, compute: Callable[[], str]) -> str:
     """A hash that follows from a file's content and `what`, and is slow to compute."""
-    if path.stat().st_size < LARGE_BYTES:
+    if path.stat().st_size < LARGE_TEXT_BYTES:
         return compute()
     return _remembered([file_hash(path), what], compute)
 

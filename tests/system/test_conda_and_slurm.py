@@ -14,13 +14,19 @@ from tests.system.conftest import require
 pytestmark = pytest.mark.system
 
 HERE = Path(__file__).parent
-SNAKEMAKE = Path(sys.executable).with_name("snakemake")
 RUN = "runs/toy/tiny/full/seed1"
 LONG_ENOUGH_TO_KILL = {"epochs": 80, "patience": 80}
 
 
 @pytest.fixture(scope="module")
-def under_conda(clone):
+def snakemake(clone):
+    """From an environment whose path has a space, as a clone's own .venv then has."""
+    (clone / ".venv").symlink_to(sys.prefix)
+    return clone / ".venv/bin/python", "-m", "snakemake"
+
+
+@pytest.fixture(scope="module")
+def under_conda(clone, snakemake):
     require(shutil.which("conda"), "conda")
     changes = {
         "checkpoint_seconds": 0,
@@ -28,7 +34,7 @@ def under_conda(clone):
     }
     file = write_yaml(clone / "mine.yaml", merge(toy_study(clone), changes))
     call(
-        SNAKEMAKE,
+        *snakemake,
         "--cores",
         "8",
         "--use-conda",
@@ -41,16 +47,16 @@ def under_conda(clone):
     return file
 
 
-def test_a_study_runs_under_conda(clone, under_conda):
+def test_a_study_runs_under_conda(clone, snakemake, under_conda):
     assert (clone / "results/studies/mine/report.html").exists()
     assert len(list(clone.glob(".snakemake/conda/*/bin/python"))) == 2
-    without_conda = call(SNAKEMAKE, "-n", "--configfile", under_conda, cwd=clone)
+    without_conda = call(*snakemake, "-n", "--configfile", under_conda, cwd=clone)
     assert "Nothing to be done" in without_conda.output
 
 
-def test_the_cluster_profile_runs_the_paper_unless_told_otherwise(clone, under_conda):
+def test_the_cluster_profile_runs_the_paper_unless_told_otherwise(clone, snakemake, under_conda):
     def trials(*arguments):
-        output = call(SNAKEMAKE, "-n", "--profile", "slurm", *arguments, cwd=clone).output
+        output = call(*snakemake, "-n", "--profile", "slurm", *arguments, cwd=clone).output
         return job_counts(output)["tune"], "gpu=1" in output
 
     assert trials() == trials("--config", "results=elsewhere") == (720, True)
@@ -59,7 +65,7 @@ def test_the_cluster_profile_runs_the_paper_unless_told_otherwise(clone, under_c
 
 
 def test_a_job_killed_on_slurm_resumes_and_predicts_as_an_unbroken_one(
-    clone, under_conda, tmp_path
+    clone, snakemake, under_conda, tmp_path
 ):
     require(shutil.which("slurmctld") and os.geteuid() == 0, "slurm-wlm and root")
     (site := tmp_path / "site").mkdir()
@@ -68,7 +74,7 @@ def test_a_job_killed_on_slurm_resumes_and_predicts_as_an_unbroken_one(
     output = call(
         *(HERE / "one_node_slurm.sh", tmp_path / "slurm"),
         *(HERE / "kill_training.sh", clone / "cluster" / RUN / "checkpoint.pt"),
-        *(SNAKEMAKE, "--profile", "slurm", "--profile", site, "--configfile", under_conda),
+        *(*snakemake, "--profile", "slurm", "--profile", site, "--configfile", under_conda),
         *("--config", "results=cluster"),
         cwd=clone,
         timeout=600,

@@ -1,3 +1,4 @@
+import gc
 import re
 import shlex
 import sys
@@ -18,6 +19,7 @@ from depspectrum.reporting.causes import Announcer
 from depspectrum.workflow.jobs import Jobs, plainly, shell_prefix
 from depspectrum.workflow.scheduling import Scheduler
 
+gc.set_threshold(100_000)  # a study's many jobs all stay alive, so looking for garbage is wasted
 configuration = plainly(load_configuration)(config)
 # The cluster profile is told by this setting: a dry run hides the executor, and a `config:` in the
 # profile would be lost to the user's --config and override the user's --configfile.
@@ -60,8 +62,10 @@ wildcard_constraints:
     key=FOLDER_PATTERN,
 
 
-def option(flag, values):
-    return [part for value in values for part in (flag, str(value))]
+def options(**values):
+    """`--name value` for each of a list's values, so an empty list gives nothing."""
+    flags = {f"--{name.replace('_', '-')}": each for name, each in values.items()}
+    return [part for flag, each in flags.items() for value in each for part in (flag, str(value))]
 
 
 def reads(rule, **inputs):

@@ -29,27 +29,28 @@ rule train:
         runtime=jobs.minutes,
         gpu=jobs.gpus,
         endpoints=jobs.endpoints,
-    params:
-        settings=lambda w: catalogue.run_settings(w.treebank, w.model).as_argument(),
-        vectors=lambda wildcards, input: option("--vectors", input.vectors),
-        origin=lambda wildcards, input: option("--start-from", input.origin),
-        selection=lambda wildcards, input: option("--selection", input.selection),
-        tuned=lambda wildcards: option("--tuned", jobs.tuned(wildcards)),
-        examine=jobs.examine,
-        force=forced("train"),
-        replaced=jobs.shelf,
         device=jobs.device,
         keep_weights=jobs.keep_weights,
+    params:
+        settings=lambda w: catalogue.run_settings(w.treebank, w.model).as_argument(),
+        optional=lambda w, input: options(
+            vectors=input.vectors,
+            start_from=input.origin,
+            selection=input.selection,
+            tuned=jobs.tuned(w),
+        ),
+        examine=jobs.examine,
+        force=forced("train"),
+        replaced=str(layout.replaced(seeded).path),
+        replies=str(layout.replies),
         checkpoint_seconds=configuration.checkpoint_seconds,
-        replies=lambda wildcards: str(layout.replies),
     shell:
-        "depspectrum step train --settings {params.settings:q} {params.selection:q} {params.tuned:q}"
-        " --train {input.train:q} --dev {input.dev:q} {params.vectors:q} --out {output.record:q}"
+        "depspectrum step train --settings {params.settings:q} --seed {wildcards.seed}"
+        " --train {input.train:q} --dev {input.dev:q} {params.optional:q} --out {output.record:q}"
         " --test {input.test:q} --predictions {output.predictions:q} {params.examine}"
-        " --seed {wildcards.seed} {params.origin:q} --replies {params.replies:q}"
-        " --keep-weights {params.keep_weights} --device {params.device}"
-        " --checkpoint-seconds {params.checkpoint_seconds} --replaced {params.replaced:q}"
-        " {params.force} 2> {log:q}"
+        " --replaced {params.replaced:q} --replies {params.replies:q} {params.force}"
+        " --keep-weights {resources.keep_weights} --device {resources.device}"
+        " --checkpoint-seconds {params.checkpoint_seconds} 2> {log:q}"
 
 
 rule predict:
@@ -73,12 +74,12 @@ rule predict:
         runtime=lambda wildcards, attempt: max(10, jobs.minutes(wildcards, attempt) // 3),
         gpu=jobs.gpus,
         endpoints=jobs.endpoints,
-    params:
         device=jobs.device,
-        replies=lambda wildcards: str(layout.replies),
+    params:
+        replies=str(layout.replies),
     shell:
         "depspectrum step predict --run {input.record:q} --test {input.test:q}"
-        " --out {output.predictions:q} --replies {params.replies:q} --device {params.device}"
+        " --out {output.predictions:q} --replies {params.replies:q} --device {resources.device}"
         " 2> {log:q}"
 
 

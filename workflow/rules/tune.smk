@@ -20,20 +20,19 @@ rule tune:
         mem_mb=jobs.memory_mb,
         runtime=lambda wildcards, attempt: max(10, jobs.minutes(wildcards, attempt) // 3),
         gpu=jobs.gpus,
+        device=jobs.device,
     params:
         seed=TUNING_SEED,
         settings=lambda w: catalogue.trial_settings(w.treebank, w.model, w.trial).as_argument(),
-        vectors=lambda wildcards, input: option("--vectors", input.vectors),
-        origin=lambda wildcards, input: option("--start-from", input.origin),
+        optional=lambda w, input: options(vectors=input.vectors, start_from=input.origin),
         force=forced("tune"),
-        replaced=jobs.shelf,
-        device=jobs.device,
+        replaced=str(layout.replaced(trial).path),
         checkpoint_seconds=configuration.checkpoint_seconds,
     shell:
         "depspectrum step train --settings {params.settings:q} --seed {params.seed}"
-        " --train {input.train:q} --dev {input.dev:q} {params.vectors:q} --out {output.record:q}"
-        " --device {params.device} --checkpoint-seconds {params.checkpoint_seconds}"
-        " {params.origin:q} --replaced {params.replaced:q} {params.force} 2> {log:q}"
+        " --train {input.train:q} --dev {input.dev:q} {params.optional:q} --out {output.record:q}"
+        " --replaced {params.replaced:q} {params.force} --device {resources.device}"
+        " --checkpoint-seconds {params.checkpoint_seconds} 2> {log:q}"
 
 
 rule select:

@@ -35,6 +35,7 @@ UNKNOWN = Input(sha256=None)  # until another job has run
 
 # What tells one training from another. The rest of its record is what came of it.
 _RUN_IDENTITY = ("settings", "seed", "train", "dev", "vectors", "started_from", "finished_at")
+_HISTORY = b'  "history": [{'  # this line is most of a record, and slow to parse
 
 
 def of_split(corpus: Corpus, source: Input) -> Basis:
@@ -186,7 +187,8 @@ def result_hash(path: Path) -> str:
     if path != RunFolder(path.parent).record:
         return file_hash(path)
     try:
-        record = json.loads(path.read_bytes())
+        lines = path.read_bytes().split(b"\n")
+        record = json.loads(b"".join(line for line in lines if not line.startswith(_HISTORY)))
         return digest([record[key] for key in _RUN_IDENTITY])
     except (ValueError, KeyError, TypeError):
         return file_hash(path)

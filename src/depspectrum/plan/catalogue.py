@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 
@@ -126,7 +127,16 @@ class Catalogue(Frozen):
 
     def trial_settings(self, treebank: str, model: str, trial: str) -> ParserSettings:
         entry = self.models[model]
-        return self._offline(entry.trial_settings(treebank, entry.trials[trial]))
+        key = (model, treebank if treebank in entry.overrides else None, trial)
+        if key not in self._trial_settings:
+            settings = entry.trial_settings(treebank, entry.trials[trial])
+            self._trial_settings[key] = self._offline(settings)
+        return self._trial_settings[key]
+
+    @cached_property
+    def _trial_settings(self) -> dict[tuple[str, str | None, str], ParserSettings]:
+        """Most treebanks share them, and checking them for every job would slow a dry run."""
+        return {}
 
     def tuning_size(self, model: str, size: Size) -> Size:
         tune_at = self.models[model].tune_at

@@ -25,13 +25,15 @@ from depspectrum.plan import basis
 from depspectrum.plan.basis import UNKNOWN, Columns
 from depspectrum.plan.catalogue import Catalogue
 from depspectrum.plan.kinds import FastText, Job, Select, Split, Train, Trim
-from depspectrum.records import Coverage, Input, RunRecord, Selection
+from depspectrum.records import Coverage, Input, Proof, RunRecord, Selection
 from depspectrum.selection import select_on_dev
 
 MAX_FORESEEN_VECTORS_MB = 50  # a larger file takes too long to trim here
 
 
 class Judge(Protocol):
+    proofs: dict[Job, Proof]
+
     def is_up_to_date(self, job: Job) -> bool: ...
 
     def everything_before(self, job: Job) -> list[Job]: ...
@@ -47,6 +49,7 @@ class Contents:
         self.coverage = cache(self._coverage)
         self.vectors = cache(self._vectors)
         self.encoder = cache(self._encoder)
+        self.run_settings = cache(lambda run: run.resolve_settings(self))
         self.model = cache(self._model)
         self.selection = cache(self._selection)
         self._foreseen_split = cache(self._split_in_memory)
@@ -58,13 +61,14 @@ class Contents:
     def result(self, job: Job, path: Path | None = None) -> Input:
         if not self._judge.is_up_to_date(job):
             return UNKNOWN
-        return basis.result_input(path or job.results(self.layout)[0])
+        return basis.result_input(path) if path else self._proven(job)
 
     def everything_before(self, job: Job) -> Input:
         jobs = self._judge.everything_before(job)
         if not all(map(self._judge.is_up_to_date, jobs)):
             return UNKNOWN
-        return Input(sha256=digest(sorted(str(self.result(each).sha256) for each in jobs)))
+        proofs = (self._judge.proofs[each].results for each in jobs)
+        return Input(sha256=digest(sorted(map(digest, proofs))))
 
     def split(self, treebank: str, part: str) -> list[Sentence] | None:
         if self._judge.is_up_to_date(Split(treebank)):
@@ -91,6 +95,9 @@ class Contents:
             tuned = self.catalogue.tuned(run.key.model)
             return settings.changed({key: last.value(key) for key in tuned})
         return settings
+
+    def _proven(self, job: Job) -> Input:
+        return Input(sha256=self._judge.proofs[job].results[job.results(self.layout)[0].name])
 
     def _sentences(self, treebank: str, part: str, columns: Columns, size: Size = "full") -> Input:
         if self._judge.is_up_to_date(Split(treebank)):

@@ -240,6 +240,9 @@ class Train(Training):
         return super().needs(catalogue) + ([search] if search else [])
 
     def settings(self, today: Contents) -> ParserSettings:
+        return today.run_settings(self)
+
+    def resolve_settings(self, today: Contents) -> ParserSettings:
         """Until its grid has been searched again, the values chosen last time stand in."""
         catalogue, model = today.catalogue, self.key.model
         settings = catalogue.run_settings(self.key.treebank, model)

@@ -20,6 +20,7 @@ class State:
         self.catalogue, self.layout = catalogue, catalogue.layout
         self.today = Contents(catalogue, self)
         self.adopted: dict[Path, Proof] = {}  # of results that had none, by where each belongs
+        self.proofs: dict[Job, Proof] = {}
         self._forced = forced
         self.causes = cache(self._causes)
         self.needs = cache(lambda job: job.needs(catalogue))
@@ -71,6 +72,8 @@ class State:
             is_final = not proof.assumed or all(e.sha256 for e in proof.basis.inputs.values())
             if is_final:
                 self.adopted[proof_of(results[0])] = proof
+        if proof:
+            self.proofs[job] = proof
         return causes_against(proof, job.basis(self.today), results)
 
     def _is_forced(self, job: Job) -> bool:

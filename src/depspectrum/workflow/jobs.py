@@ -180,11 +180,6 @@ class Jobs:
     def examine(self, job: Wildcards) -> list[str]:
         return ["--examine"] if self.catalogue.examines(job.treebank, job.model) else []
 
-    def shelf(self, job: Wildcards) -> str:
-        training = self.identify("train" if hasattr(job, "seed") else "tune", job)
-        assert isinstance(training, kinds.Training)
-        return str(self.layout.replaced(training.folder(self.layout)).path)
-
     def keep_weights(self, job: Wildcards) -> str:
         return self.configuration.weights_kept(job.treebank, job.model)
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from depspectrum.plan import Catalogue
 from depspectrum.plan.causes import Cause
-from depspectrum.plan.kinds import Job, Train, Training
+from depspectrum.plan.kinds import Job, Report, Split, Train, Training
 from depspectrum.plan.state import State
 
 # A job on a cluster reads the rules again, and this is how it learns what the user has forced.
@@ -43,6 +43,8 @@ class Scheduler:
             os.environ[FORCED_RULES] = ""
 
     def decide(self, job: Job) -> Decision:
+        if isinstance(job, Split | Report):  # which wait to learn of optional treebanks
+            self._notice_new_treebanks()
         state = self._current_state()
         causes = state.causes(job)
         after = self._runs_before(job) if causes else {}
@@ -66,13 +68,16 @@ class Scheduler:
             is_forced = job.rule in os.environ.get(FORCED_RULES, "").split()
         return ["--force"] if is_forced else []
 
+    def _notice_new_treebanks(self) -> None:
+        if self._undecided != self.catalogue.undecided(self._undecided):
+            self._state = None
+
     def _current_state(self) -> State:
-        """The study grows when an optional treebank turns out to be there."""
         dag = self.workflow.dag
         if self._forced_files is None:
             self._take_over()
             self._forced_files = {os.path.abspath(file) for file in dag.forcefiles}  # noqa: PTH100
-        if self._state is None or self._undecided != self.catalogue.undecided(self._undecided):
+        if self._state is None:
             self._undecided = self.catalogue.undecided(self.catalogue.treebanks)
             rules = {rule.name for rule in dag.forcerules}
             is_any_forced = bool(rules or self._forced_files)
