@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: study test test-system lint format install lock fixtures
+.PHONY: study test test-system gpu lint format install lock fixtures
 
 study: $(INSTALLED)
 	$(BIN)/depspectrum run --no-hooks --quiet rules reason host
@@ -12,7 +12,12 @@ test: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-system: $(INSTALLED)
-	$(BIN)/pytest -m system
+	$(BIN)/pytest -m system -n 2 --dist loadfile
+
+gpu: $(INSTALLED)
+	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.speed --device cuda --parts lstm
+	HF_HUB_OFFLINE=1 $(BIN)/pytest -m gpu
+	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.estimate --measure
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -31,7 +36,7 @@ install: $(INSTALLED)
 # The lock file is a list of constraints, so that torch brings the CUDA libraries only if its own
 # build needs them.
 $(INSTALLED): pyproject.toml requirements.lock
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("depspectrum needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("depspectrum needs Python 3.11 to 3.13: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev]'
 	touch $@

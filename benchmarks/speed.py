@@ -18,6 +18,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle
 from pathlib import Path
 
+from benchmarks import made_up
 from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus
 from depspectrum.data.sentences import Sentence, read_sentences, write_sentences
@@ -130,30 +131,32 @@ def encoder(bench: Bench, options: argparse.Namespace) -> Iterator[str]:
 
 def startup(bench: Bench, options: argparse.Namespace) -> Iterator[str]:
     yield f"depspectrum --help: {bench.whole(*DEPSPECTRUM, '--help')[1]:.2f} s wall"
-    dry_run = ("run", "-n", "--directory", bench.work, "--config", "study=paper")
-    yield f"a dry run of paper: {bench.whole(*DEPSPECTRUM, *dry_run)[1]:.1f} s wall"
 
 
 PARTS = {part.__name__: part for part in (lstm, parsing, encoder, startup)}
 
 
 def main() -> None:
-    import torch
+    from depspectrum.cli.messages import plain_messages
+    from depspectrum.parsers.devices import choose_device
 
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("treebank", type=Path)
+    parser.add_argument("treebank", type=Path, nargs="?", help="By default, a made-up one.")
+    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--sentences", type=int, default=736)
     parser.add_argument("--encoder", default="FacebookAI/xlm-roberta-base")
     parser.add_argument("--encoder-sentences", type=int, default=92)
     options = parser.parse_args()
-    for device in ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]:
-        print(f"On the {device.upper()}:")
-        with tempfile.TemporaryDirectory() as work:
-            bench = Bench(options.treebank, Path(work), device)
-            for part in options.parts:
-                for line in PARTS[part](bench, options):
-                    print(line, flush=True)
+    with plain_messages(), tempfile.TemporaryDirectory() as work:
+        choose_device(options.device)
+        treebank = options.treebank or Path(work, "made_up.conllu")
+        if not options.treebank:
+            write_sentences(treebank, made_up.sentences(1000))
+        bench = Bench(treebank, Path(work), options.device)
+        for part in options.parts:
+            for line in PARTS[part](bench, options):
+                print(line, flush=True)
 
 
 if __name__ == "__main__":

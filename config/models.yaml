@@ -15,7 +15,7 @@ models:
       training.lr: [1e-3, 2e-3, 3e-3]
       training.decay: [0.75, 0.9]
       training.decay_steps: [2500, 5000]
-    resources: {threads: 2, memory_gb: 6, minutes: 240, gpu: true}
+    resources: {threads: 2, memory_gb: 6, minutes: 240, gpu: true, jobs_per_gpu: 6}
 
   stack_pointer:
     label: Stack-Pointer
@@ -40,7 +40,7 @@ models:
       training.decay: [0.999997, 0.99995]
       inputs.words.unknown_rate: [0.2, 0.5]
       training.clip: [1, 5]
-    resources: {threads: 2, memory_gb: 6, minutes: 360, gpu: true}
+    resources: {threads: 2, memory_gb: 6, minutes: 360, gpu: true, jobs_per_gpu: 6}
 
   afroxlmr_large:
     label: AfroXLMR-large
@@ -67,7 +67,7 @@ models:
     overrides:
       fra: {training.epochs: 100}
       ron: {training.epochs: 100}
-    resources: {threads: 2, memory_gb: 20, minutes: 360, gpu: true}
+    resources: {threads: 2, memory_gb: 20, minutes: 360, gpu: true, gpu_memory_gb: 16}
 
   rembert:
     extends: afroxlmr_large
@@ -213,6 +213,7 @@ models:
     label: Second-order TreeCRF
     family: second_order
     training: {pass_tokens: 2000}
+    resources: {jobs_per_gpu: 1}
 
   # The normalisation study: BiLSTMs of each depth on a frozen encoder, unscaled and scaled.
   depth0:
@@ -327,7 +328,7 @@ models:
     family: language_model
     local:
       source: {hub: google/gemma-3-12b-it, licence: Gemma; needs a hub token, megabytes: 24400}
-    resources: {threads: 2, memory_gb: 48, minutes: 240, gpu: true}
+    resources: {threads: 2, memory_gb: 48, minutes: 240, gpu: true, gpu_memory_gb: 40}
   gemma_12b_1shot: {extends: gemma_12b, label: Gemma-3-12B (1-shot), prompt: {examples: 1}}
   gemma_12b_5shot: {extends: gemma_12b, label: Gemma-3-12B (5-shot), prompt: {examples: 5}}
 
@@ -337,7 +338,7 @@ models:
     local:
       source: {hub: google/gemma-3-27b-it, licence: Gemma; needs a hub token, megabytes: 54900}
       batch_sentences: 4
-    resources: {memory_gb: 80}
+    resources: {memory_gb: 80, gpu_memory_gb: 80}
   gemma_27b_1shot: {extends: gemma_27b, label: Gemma-3-27B (1-shot), prompt: {examples: 1}}
   gemma_27b_5shot: {extends: gemma_27b, label: Gemma-3-27B (5-shot), prompt: {examples: 5}}
 
@@ -371,5 +372,6 @@ models:
       url: https://generativelanguage.googleapis.com/v1beta/openai
       model: gemini-3.1-pro-preview
       key_variable: GEMINI_API_KEY
+      token_ceiling: 32768  # its thinking counts too
   gemini_3_1_1shot: {extends: gemini_3_1, label: Gemini-3.1-Pro (1-shot), prompt: {examples: 1}}
   gemini_3_1_5shot: {extends: gemini_3_1, label: Gemini-3.1-Pro (5-shot), prompt: {examples: 5}}

@@ -57,7 +57,7 @@ treebanks:
     credit: AfriSUD (Buzaaba et al. 2026)
     source:
       hub: Lugha-Models/AfriSUD
-      files: ["**/swa/*.parquet", "**/swa*.parquet"]
+      files: ["**/swa/*.conllu", "**/swa*.conllu", "**/swa/*.parquet", "**/swa*.parquet"]
       licence: CC BY-NC 4.0
       megabytes: 10
     vectors:
@@ -72,7 +72,7 @@ treebanks:
     credit: AfriSUD (Buzaaba et al. 2026)
     source:
       hub: Lugha-Models/AfriSUD
-      files: ["**/kin/*.parquet", "**/kin*.parquet"]
+      files: ["**/kin/*.conllu", "**/kin*.conllu", "**/kin/*.parquet", "**/kin*.parquet"]
       licence: CC BY-NC 4.0
       megabytes: 10
     vectors:
@@ -90,7 +90,7 @@ treebanks:
     credit: AfriSUD (Buzaaba et al. 2026)
     source:
       hub: Lugha-Models/AfriSUD
-      files: ["**/pcm/*.parquet", "**/pcm*.parquet"]
+      files: ["**/pcm/*.conllu", "**/pcm*.conllu", "**/pcm/*.parquet", "**/pcm*.parquet"]
       licence: CC BY-NC 4.0
       megabytes: 10
     vectors:
@@ -108,7 +108,7 @@ treebanks:
     credit: AfriSUD (Buzaaba et al. 2026)
     source:
       hub: Lugha-Models/AfriSUD
-      files: ["**/wol/*.parquet", "**/wol*.parquet"]
+      files: ["**/wol/*.conllu", "**/wol*.conllu", "**/wol/*.parquet", "**/wol*.parquet"]
       licence: CC BY-NC 4.0
       megabytes: 10
     vectors:
@@ -126,7 +126,7 @@ treebanks:
     credit: AfriSUD (Buzaaba et al. 2026)
     source:
       hub: Lugha-Models/AfriSUD
-      files: ["**/yor/*.parquet", "**/yor*.parquet"]
+      files: ["**/yor/*.conllu", "**/yor*.conllu", "**/yor/*.parquet", "**/yor*.parquet"]
       licence: CC BY-NC 4.0
       megabytes: 10
     vectors:
@@ -141,7 +141,7 @@ treebanks:
     credit: AfriSUD (Buzaaba et al. 2026)
     source:
       hub: Lugha-Models/AfriSUD
-      files: ["**/hau/*.parquet", "**/hau*.parquet"]
+      files: ["**/hau/*.conllu", "**/hau*.conllu", "**/hau/*.parquet", "**/hau*.parquet"]
       licence: CC BY-NC 4.0
       megabytes: 10
     vectors:
@@ -159,7 +159,7 @@ treebanks:
     credit: AfriSUD (Buzaaba et al. 2026)
     source:
       hub: Lugha-Models/AfriSUD
-      files: ["**/xho/*.parquet", "**/xho*.parquet"]
+      files: ["**/xho/*.conllu", "**/xho*.conllu", "**/xho/*.parquet", "**/xho*.parquet"]
       licence: CC BY-NC 4.0
       megabytes: 10
     vectors:
@@ -179,7 +179,7 @@ treebanks:
     optional: true
     source:
       hub: Lugha-Models/AfriSUD
-      files: ["**/efi/*.parquet", "**/efi*.parquet"]
+      files: ["**/efi/*.conllu", "**/efi*.conllu", "**/efi/*.parquet", "**/efi*.parquet"]
       licence: CC BY-NC 4.0
       megabytes: 10
     vectors:
@@ -202,7 +202,7 @@ treebanks:
     credit: AfriSUD (Buzaaba et al. 2026)
     source:
       hub: Lugha-Models/AfriSUD
-      files: ["**/nyn/*.parquet", "**/nyn*.parquet"]
+      files: ["**/nyn/*.conllu", "**/nyn*.conllu", "**/nyn/*.parquet", "**/nyn*.parquet"]
       licence: CC BY-NC 4.0
       megabytes: 10
     vectors:
@@ -222,7 +222,7 @@ treebanks:
     optional: true
     source:
       hub: Lugha-Models/AfriSUD
-      files: ["**/ibo/*.parquet", "**/ibo*.parquet"]
+      files: ["**/ibo/*.conllu", "**/ibo*.conllu", "**/ibo/*.parquet", "**/ibo*.parquet"]
       licence: CC BY-NC 4.0
       megabytes: 10
     vectors:

@@ -12,10 +12,10 @@ dependencies:
       - matplotlib==3.11.2
       - numpy==2.4.6
       - pandas==3.1.2
-      - pooch==1.9.0
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pyyaml==6.0.5
+      - requests==2.34.2
       - scipy==1.17.1
       - turkish-treebanks==1.0.0
       - typer==0.29.5

@@ -8,7 +8,6 @@ retries: 3
 latency-wait: 60
 slurm-requeue: true
 slurm-status-command: squeue
-# Lifts the limit on local GPU jobs. It also tells the workflow that it is on a cluster, where the
-# default study is `paper`.
+# The workflow knows this profile by this setting, and its default study is then `paper`.
 set-resource-scopes:
   gpu: local

@@ -5,7 +5,7 @@ import pytest
 
 from depspectrum import InputError
 from depspectrum.config.sources import Source
-from depspectrum.data import downloads
+from depspectrum.data import downloads, retrieval
 from depspectrum.files import files_under
 from depspectrum.paths import DownloadFolder
 from depspectrum.records import Receipt
@@ -22,7 +22,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def fetch(folder, monkeypatch):
-    monkeypatch.setattr(downloads, "RETRY_WAITS", (0, 0))
+    monkeypatch.setattr(retrieval, "RETRY_WAITS", (0, 0))
 
     def run(url, **source):
         downloads.download(Source(url=url, **source), "data", folder)
@@ -68,6 +68,44 @@ def test_a_failed_download_leaves_no_file(
     with pytest.raises(InputError, match=message):
         fetch(server.add(f"/{name}", content), **source)
     assert files_under(tmp_path) == []
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    waited = []
+    monkeypatch.setattr(retrieval.time, "sleep", waited.append)
+    return waited
+
+
+LARGE = "".join(f"{n:07}\n" for n in range(1 << 18))  # whose halves fill whole chunks
+
+
+def test_a_host_that_cuts_off_and_refuses_sends_each_byte_once(server, fetch, waits):
+    server.resumes, server.retry_after = True, "7"
+    server.faults["/f.txt"] = [403, "cut", 429, "cut", 403, "cut"]
+    assert fetch(server.add("/f.txt", LARGE)) == {"f.txt": LARGE}
+    assert (server.bytes_sent, waits) == (len(LARGE), [7, 0, 7, 0, 7, 0])
+    assert all(each["User-Agent"].startswith("depspectrum/") for each in server.headers)
+
+
+@pytest.mark.parametrize("then", [LARGE, LARGE[::-1]], ids=["same file", "changed file"])
+def test_a_later_call_goes_on_from_where_one_gave_up(server, fetch, folder, then):
+    server.resumes, server.faults["/f.txt"] = True, ["cut", 503, 503]
+    with pytest.raises(InputError, match="go on from here"):
+        fetch(server.add("/f.txt", LARGE))
+    assert not folder.files.exists()
+    assert fetch(server.add("/f.txt", then)) == {"f.txt": then}
+    assert server.bytes_sent == len(LARGE) * (1 if then == LARGE else 1.5)
+    assert not folder.unfinished.exists()
+
+
+def test_a_records_finished_files_are_not_fetched_again(server, fetch):
+    url = server.add_record(7, {"a.bin": "first", "b.bin": "second"})
+    server.faults["/7/b.bin/content"] = [429] * 3
+    with pytest.raises(InputError, match="429"):
+        fetch(url)
+    assert fetch(url) == {"a.bin": "first", "b.bin": "second"}
+    assert server.requests.count("/7/a.bin/content") == 1
 
 
 def test_later_downloads_are_held_to_the_first(server, fetch, folder):

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from depspectrum import InputError
+from depspectrum.config.catalogue import load_configuration
 from depspectrum.config.treebanks import Corpus, Split
 from depspectrum.data.complexity import mattr
+from depspectrum.data.formats import read_corpus
 from depspectrum.data.sentences import read_sentences
 from depspectrum.data.splits import prepare_treebank, split, write_subset
 from depspectrum.paths import PARTS, PUBLISHED_TREEBANKS, DataFolder
@@ -101,11 +103,26 @@ def test_too_little_data_is_refused(write, prepare, tmp_path, content, message):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_data_set_is_read_as_conllu_or_else_parquet_under_the_usual_names(data, tmp_path):
+    sentences = list(read_sentences(data.part("dev")))
+    names = {"words": "forms", "upos": "tags", "heads": "heads", "deprels": "labels"}
+    (tmp_path / "wol").mkdir()
+    table = pa.table(
+        {name: [getattr(s, field) for s in sentences] for name, field in names.items()}
+    )
+    parquet.write_table(table, tmp_path / "wol/train.parquet")
+    patterns = load_configuration().treebanks["wol"].source.files
+    corpus = Corpus(source={"path": tmp_path, "files": patterns})
+    assert [s.annotation for s in read_corpus(corpus)] == [s.annotation for s in sentences]
+    (tmp_path / "wol/train.conllu").write_text(data.part("dev").read_text())
+    assert list(read_corpus(corpus)) == list(read_sentences(tmp_path / "wol/train.conllu"))
+
+
 def test_parquet_gives_the_same_trees_and_names_its_columns(data, prepare, tmp_path):
     sentences = list(read_sentences(data.part("train")))
     tags = sorted({tag for s in sentences for tag in s.tags})
     columns = {
-        "words": [s.forms for s in sentences],
+        "wordforms": [s.forms for s in sentences],
         "upos": [[tags.index(tag) for tag in s.tags] for s in sentences],
         "head": [list(map(str, s.heads)) for s in sentences],
         "deprel": [s.labels for s in sentences],
@@ -113,9 +130,9 @@ def test_parquet_gives_the_same_trees_and_names_its_columns(data, prepare, tmp_p
     features = {"info": {"features": {"upos": {"feature": {"names": tags}}}}}
     path = tmp_path / "bank.parquet"
     parquet.write_table(pa.table(columns, metadata={"huggingface": json.dumps(features)}), path)
-    with pytest.raises(InputError, match=r"called 'tokens'.*has: words"):
+    with pytest.raises(InputError, match=r"called 'tokens'.*has: wordforms"):
         prepare(path)
-    found, expected = prepare(path, columns={"form": "words"})[1], prepare(data.part("train"))[1]
+    found, expected = prepare(path, columns={"form": "wordforms"})[1], prepare(data.part("train"))[1]
     for ours, theirs in zip(found["train"], expected["train"], strict=True):
         assert ours.lines == theirs.lines[1:]
 

@@ -23,7 +23,6 @@ from depspectrum.training.schedule import epoch_batches, rate_factor
 from tests.support import toy
 
 MODELS = ["biaffine_small", "stack_pointer_small", "afroxlmr_large", "hybrid"]
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 
 @pytest.fixture
@@ -246,7 +245,7 @@ def test_asking_for_a_missing_gpu_is_refused(train):
         train("run", device="cuda")
 
 
-@needs_gpu
+@pytest.mark.gpu
 @pytest.mark.parametrize("model", [*MODELS, "rembert", "tree_crf", "tree_crf_second_order"])
 def test_a_model_trained_and_resumed_on_a_gpu_parses_on_a_cpu(
     train, interrupted, data, tmp_path, model

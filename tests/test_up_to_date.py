@@ -8,7 +8,9 @@ import pytest
 
 from depspectrum import hashes
 from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.treebanks import Vectors
 from depspectrum.files import sha256
+from depspectrum.plan.basis import source_input
 from depspectrum.reporting.forecast import forecast
 from tests.support import changes
 from tests.support.changes import CHANGES, ENCODER, TREEBANK
@@ -62,6 +64,7 @@ def test_forcing_a_rule_forces_what_follows_from_it(study):
     assert [counts[rule] for rule in ("tune", "select", "train", "score")] == [2, 1, 1, 1]
 
 
+@pytest.mark.system
 def test_a_forced_run_is_trained_again(study):
     without_a_grid(study)
     before = study.records()
@@ -82,7 +85,9 @@ def test_a_failed_successor_loses_nothing(study):
     assert "Nothing to be done" in study.finish()
 
 
+@pytest.mark.system
 def test_mending_a_typo_brings_back_the_run_that_it_replaced(study):
+    """Even if the first job to do so fails, after which Snakemake restores its own copies."""
     without_a_grid(study)
     before = study.records(), study.outcome(), sha256(study.results / RUN / "model/parser.json")
     study.set("models.tiny.training.epochs", 1)
@@ -90,11 +95,17 @@ def test_mending_a_typo_brings_back_the_run_that_it_replaced(study):
     assert study.outcome() != before[1]
     study.set("models.tiny.training.epochs", 2)
     assert whys(study, "train")["toy/tiny/full/1"].endswith("brought back, without training")
+    test = (study.results / "data/toy/test.conllu").read_text().split("\n\n")[0]
+    text = study.path(TREEBANK).read_text()
+    study.path(TREEBANK).write_text(text.replace(test, test.replace("\t.\t", "\t!\t")))
+    study.finish("--config", "device=cuda", ok=False, env={"CUDA_VISIBLE_DEVICES": ""})
+    study.path(TREEBANK).write_text(text)
     study.finish()
     after = study.records(), study.outcome(), sha256(study.results / RUN / "model/parser.json")
     assert after == before
 
 
+@pytest.mark.system
 def test_a_mended_test_tree_is_scored_again_and_a_new_word_is_parsed_by_the_kept_model(study):
     without_a_grid(study)
     sentence = (study.results / "data/toy/test.conllu").read_text().split("\n\n")[0]
@@ -122,6 +133,15 @@ def test_a_record_from_another_run_is_not_taken_for_this_ones(study):
     assert whys(study, "train") == {
         "toy/tiny/full/1": "only if there is a change in its grid's choice"
     }
+
+
+def test_the_arrays_beside_a_gensim_model_count_as_its_content(write):
+    vectors = Vectors(source={"path": write("model", "v.kv")}, format="gensim")
+    found = set()
+    for numbers in ("1", "2"):
+        write(numbers, "v.kv.vectors.npy")
+        found.add(source_input(vectors.source, vectors).sha256)
+    assert len(found) == 2
 
 
 def test_what_changes_no_reply_changes_no_run():

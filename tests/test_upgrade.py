@@ -110,6 +110,15 @@ def test_only_runs_that_match_are_adopted(release, file, old, new, to_do):
     assert tuple(plan()["to_do"].values()) == to_do
 
 
+def test_splitting_again_first_adopts_what_rests_on_the_old_split(release):
+    for file, old, new in (("train", "sent_id = s", "sent_id = t"), ("other", "kalu", "zu")):
+        Path(f"{file}.conllu").write_text(Path(f"{file}.conllu").read_text().replace(old, new))
+    command("run", "splits", *MINE)
+    outdated = {job["job"] for job in plan("transfer")["jobs"] if job["rule"] in ("tune", "train")}
+    assert {name.split("/")[0] for name in outdated} == {"other"}
+    assert "fasttext" in {job["rule"] for job in plan()["jobs"]}
+
+
 @pytest.mark.parametrize("release", ["dc786ad"], indirect=True)
 def test_what_a_record_cannot_show_is_said_and_then_watched(release):
     assert plan()["assumed"] == ["encoder", "text.txt"]
@@ -142,3 +151,13 @@ def test_advice_is_given_again_without_training(release):
     assert records_in(Path("advice/work/results")) == before
     depspectrum.load("advice/model").parse_file("test.conllu", "again.conllu", confidence=True)
     assert depspectrum.score("marked.conllu", "again.conllu", trees=["parser"]).las == 100
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("release", RELEASES[:1], indirect=True)
+def test_a_setting_that_changes_in_a_copied_advice_folder_is_trained(release):
+    before = records_in(Path("advice/work/results"))
+    Path("mine.yaml").write_text(Path("mine.yaml").read_text().replace("epochs: 5", "epochs: 1"))
+    command(*store.ADVISE)
+    after = records_in(Path("advice/work/results"))
+    assert [len(json.loads(after[name])["history"]) for name in before] == [1] * 9

@@ -62,6 +62,11 @@ class DownloadFolder:
     def files(self) -> Path:
         return self.path / "files"
 
+    @property
+    def unfinished(self) -> Path:
+        """What has arrived so far, for the next attempt."""
+        return self.path / "unfinished"
+
 
 @dataclass(frozen=True)
 class DataFolder:
@@ -312,6 +317,20 @@ class Layout:
         """`seeds` are joined by hyphens."""
         return RunFolder(self.run(treebank, model, size, 0).path.with_name(f"seeds{seeds}"))
 
+    def stored_trials(self, treebank: str) -> list[tuple[str, ...]]:
+        """The model, size and name of each."""
+        return self._stored(self.trial(treebank, "*", "*", "*").record, r"([^/]+)")
+
+    def stored_runs(self, treebank: str) -> list[tuple[str, ...]]:
+        """The model, size and seed of each."""
+        return self._stored(self.run(treebank, "*", "*", "*").record, r"seed([0-9]+)")
+
+    def _stored(self, pattern: Path, name: str) -> list[tuple[str, ...]]:
+        records = self.results.glob(pattern.relative_to(self.results).as_posix())
+        shape = re.compile(rf"([^/]+)/(full|[1-9][0-9]*)/{name}")
+        found = (shape.fullmatch("/".join(record.parent.parts[-3:])) for record in records)
+        return [each.groups() for each in found if each]
+
     @property
     def shelves(self) -> Path:
         return self.results / "replaced"
@@ -322,6 +341,9 @@ class Layout:
     @property
     def replies(self) -> Path:
         return self.results / "replies"
+
+    def rehearsal(self, treebank: str, model: str, size: int | str) -> Path:
+        return self.results / "rehearsal" / treebank / model / f"{size}.json"
 
     def report(self, study: str) -> ReportFolder:
         return ReportFolder(self.results / "studies" / study)

@@ -190,6 +190,19 @@ def best_epoch(history: list[Epoch]) -> Epoch | None:
     return max(history, key=lambda e: e.epoch if e.dev_las is None else e.dev_las, default=None)
 
 
+class Rehearsal(Record):
+    """What a model's job cost when it was cut short. It holds no score."""
+
+    settings: str  # their hash
+    start_seconds: float  # to load it, and to write its checkpoints
+    step_seconds: float  # with its share of the evaluation on dev
+    parse_seconds: float  # a sentence
+    parameters: int
+    peak_memory_mb: float | None
+    gpu_memory_mb: float | None
+    hardware: str
+
+
 class Calibration(Part):
     """A line on the log-odds of a confidence."""
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from depspectrum.errors import InputError
 from depspectrum.files import remove
+from depspectrum.locks import locked
 from depspectrum.paths import ModelFolder, RunFolder, Shelf
 from depspectrum.plan.basis import result_hash
 from depspectrum.plan.causes import is_up_to_date, stored_proof
@@ -23,17 +24,13 @@ LOCK_WAIT_SECONDS = 30  # a preempted job's first copy may still be shutting dow
 @contextmanager
 def sole_writer(out: RunFolder) -> Iterator[None]:
     out.path.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(out.lock)
     try:
-        lock.acquire(timeout=LOCK_WAIT_SECONDS)
+        with locked(out.lock, LOCK_WAIT_SECONDS):
+            yield
     except Timeout:
         raise InputError(
             f"another job is training in {out.path}. Let it end, or stop it."
         ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 @contextmanager
@@ -55,8 +52,8 @@ def bring_back(folder: RunFolder, shelf: Shelf, today: Basis) -> None:
     with sole_writer(folder):
         if is_up_to_date(earlier.record, today) and not is_up_to_date(folder.record, today):
             with replacing(folder, shelf) as successor:
-                _move(earlier, successor)
-                remove(earlier.path)
+                # A copy, since Snakemake puts the other run's files back if this job then fails.
+                shutil.copytree(earlier.path, successor.path)
             log.info("brought back from %s", earlier.path)
 
 
@@ -74,8 +71,8 @@ def _set_aside(folder: RunFolder, shelf: Shelf) -> None:
         for remnant in folder.results:
             remove(remnant)
         return
-    proof = stored_proof(folder.record)
-    kept = shelf.run(proof.basis.digest if proof else result_hash(folder.record))
+    proof, record = stored_proof(folder.record), result_hash(folder.record)
+    kept = shelf.run(proof.basis.digest if proof and record in proof.results.values() else record)
     remove(kept.path)
     _move(folder, kept)
     log.info("the run that this one replaces is in %s", kept.path)

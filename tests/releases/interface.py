@@ -20,6 +20,7 @@ from depspectrum.scoring import Score
 from tests.support.commands import ROOT
 
 REQUIRED = "required"
+INCIDENTAL = ("licence", "megabytes", "token_ceiling")  # no run is trained again for these
 
 
 def interface():
@@ -121,4 +122,4 @@ def _entries():
 def _undescribed(values):
     if not isinstance(values, dict):
         return values
-    return {k: _undescribed(v) for k, v in values.items() if k not in ("licence", "megabytes")}
+    return {key: _undescribed(value) for key, value in values.items() if key not in INCIDENTAL}

@@ -70,7 +70,7 @@ class Study:
             "snakemake": ("snakemake", "--cores", "2", "--snakefile", self.project / "Snakefile"),
         }[launcher]
         command = (sys.executable, "-m", *start, *arguments, "--configfile", file)
-        env = {"PYTHONPATH": str(self.project / "src")}
+        env = {"PYTHONPATH": str(self.project / "src"), **options.pop("env", {})}
         return call(*command, cwd=self.folder, env=env, **options).output
 
     def finish(self, *arguments, **options):
@@ -136,10 +136,10 @@ def replace_the_treebank(study, older_by=0):
 
 
 def replace_the_vectors(study, older_by=0):
-    header, *rows = study.path(VECTORS).read_text().splitlines(keepends=True)
+    header, *rows = study.path(VECTORS).read_text().strip().splitlines()
     words, numbers = zip(*(row.split(" ", 1) for row in rows), strict=True)
     shifted = map(" ".join, zip(words, (*numbers[1:], numbers[0]), strict=True))
-    rewrite(study.path(VECTORS), header + "".join(shifted), older_by)
+    rewrite(study.path(VECTORS), "\n".join([header, *shifted, ""]), older_by)
 
 
 def replace_the_weights(study):

@@ -18,6 +18,7 @@ class Endpoint(ThreadingHTTPServer):
         self.learn(*treebanks)
         self.faults = []  # of the next requests: None, a status, a status and body, or a name
         self.requests = []
+        self.says_how_long = True
         self.keys = set()
         self.headers = []
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -65,7 +66,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body.encode())))
-        self.send_header("Retry-After-Ms", "1")
+        if self.server.says_how_long:
+            self.send_header("Retry-After-Ms", "1")
         with suppress(ConnectionError):
             self.end_headers()
             self.wfile.write(body.encode()[:sent])

@@ -20,6 +20,10 @@ class Server(ThreadingHTTPServer):
         self.files = {}
         self.faults = {}  # path -> what goes wrong with the next requests: "cut", or a status
         self.requests = []
+        self.resumes = False  # whether it honours Range
+        self.retry_after = None
+        self.headers = []
+        self.bytes_sent = 0
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def add(self, path, content):
@@ -53,17 +57,31 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(path)
         waiting = self.server.faults.get(path) if self.command == "GET" else None
         fault = waiting.pop(0) if waiting else None
+        self.server.headers.append(self.headers)
         if path not in self.server.files or isinstance(fault, int):
-            self.send_error(fault or 404)
+            self.send_response(fault or 404)
+            if self.server.retry_after:
+                self.send_header("Retry-After", self.server.retry_after)
+            self.end_headers()
             return
-        content = self.server.files[path]
-        self.send_response(200)
+        whole = content = self.server.files[path]
+        tag = f'"{hashlib.sha1(whole).hexdigest()}"'
+        wanted = re.fullmatch(r"bytes=(\d+)-", self.headers.get("Range", ""))
+        if self.server.resumes and wanted and self.headers.get("If-Range", tag) == tag:
+            content = whole[int(wanted[1]) :]
+            self.send_response(206)
+            self.send_header("Content-Range", f"bytes {wanted[1]}-{len(whole) - 1}/{len(whole)}")
+        else:
+            self.send_response(200)
+        self.send_header("Accept-Ranges", "bytes" if self.server.resumes else "none")
         self.send_header("Content-Length", str(len(content)))
-        self.send_header("ETag", f'"{hashlib.sha1(content).hexdigest()}"')
+        self.send_header("ETag", tag)
         self.send_header("X-Repo-Commit", COMMIT)
         self.end_headers()
         if self.command == "GET":
-            self.wfile.write(content[: len(content) // 2] if fault == "cut" else content)
+            sent = content[: len(content) // 2] if fault == "cut" else content
+            self.server.bytes_sent += len(sent)
+            self.wfile.write(sent)
 
     do_HEAD = do_GET  # noqa: N815
 

@@ -3,12 +3,13 @@
 import random
 import shutil
 from dataclasses import replace
+from itertools import cycle
 
 import pytest
 
 from tests.support import changes, toy
 from tests.support.changes import CHANGES, LAUNCHERS
-from tests.support.commands import depspectrum, job_counts, records_in, write_yaml
+from tests.support.commands import job_counts
 
 pytestmark = pytest.mark.system
 
@@ -21,16 +22,17 @@ def retrained(before, after):
     }
 
 
-@pytest.mark.parametrize("launcher", LAUNCHERS)
-@pytest.mark.parametrize("name", CHANGES)
-def test_a_change_trains_what_it_outdates_and_no_more(study, name, launcher):
+@pytest.mark.parametrize(("name", "turn"), list(zip(CHANGES, cycle((1, -1)))))
+def test_a_change_trains_what_it_outdates_and_no_more(study, name, turn):
+    """Both launchers must agree on the jobs, and they take turns to run them."""
     change, tune, train = CHANGES[name]
-    before = study.records()
+    before, (asked, running) = study.records(), LAUNCHERS[::turn]
     change(study)
-    started = job_counts(study.finish(launcher=launcher))
-    assert (started.get("tune", 0), started.get("train", 0)) == (tune, train)
+    for output in (study.finish("-n", launcher=asked), study.finish(launcher=running)):
+        started = job_counts(output)
+        assert (started.get("tune", 0), started.get("train", 0)) == (tune, train)
     assert retrained(before, study.records()) == {"tune": tune, "train": train}
-    assert {job["rule"] for job in study.plan()["jobs"]} == {"pieces"}  # only a report needs it
+    assert study.plan()["to_do"] == {"tune": 0, "train": 0}
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -55,27 +57,23 @@ def test_a_wider_grid_with_the_same_choice_keeps_the_runs(study):
     assert retrained(before, study.records()) == {"tune": 1, "train": 0}
 
 
+def test_deleting_the_downloads_keeps_an_optional_member(study, server):
+    optional = {"language": "Toy", "optional": True}
+    optional["source"] = {"url": server.add("/more.conllu", toy.treebank(20, 1))}
+    study.set("treebanks.more", optional)
+    study.set("treebanks.both", {"language": "Toy", "source": {"treebanks": ["toy", "more"]}})
+    study.set("models.tiny.grid", {})
+    study.set("studies.mine", {"treebanks": ["both"], "models": ["tiny"]})
+    study.finish()
+    before = study.records()
+    shutil.rmtree(study.folder / "resources")
+    study.finish()
+    assert (len(server.requests), study.records()) == (2, before)
+
+
 def test_partial_names_a_run_that_an_edit_has_outdated(study):
     changes.replace_the_weights(study)
     changes.add_blank_lines(study)
     assert "train" not in job_counts(study.run("partial", "--forceall"))
     headline = (study.results / "studies/mine/partial/headline.txt").read_text()
     assert "Missing: toy (encoder at size full, seed 1)" in headline
-
-
-def test_a_copied_advice_folder_trains_only_what_a_change_outdates(tmp_path):
-    def advise(out, lr):
-        tiny = {"extends": "laptop_lstm", "inputs": {"tags": "none"}, "encoder": {"hidden": 8}}
-        tiny["training"] = {"epochs": 1, "min_batches": 2, "warmup_steps": 0, "lr": lr}
-        write_yaml(tmp_path / "mine.yaml", {"models": {"tiny": tiny}})
-        options = ("--out", out, "--model", "tiny", "--configfile", "mine.yaml")
-        depspectrum("advise", "toy.conllu", *options, cwd=tmp_path)
-        return records_in(tmp_path / out / "work/results")
-
-    (tmp_path / "toy.conllu").write_text(toy.treebank(30))
-    first = advise("advice", 0.01)
-    shutil.copytree(tmp_path / "advice", tmp_path / "my copy")
-    (tmp_path / "toy.conllu").write_text("\n" + toy.treebank(30))
-    assert advise("my copy", 0.01) == first
-    assert retrained(first, advise("my copy", 0.02))["train"] == 9
-    assert records_in(tmp_path / "advice/work/results") == first

@@ -16,26 +16,37 @@ from depspectrum.config.base import FOLDER_PATTERN, NAME_PATTERN
 from depspectrum.config.catalogue import PUBLISHED, load_configuration
 from depspectrum.plan import TUNING_SEED
 from depspectrum.reporting.causes import Announcer
+from depspectrum.reporting.hardware import memory, rehearsals
 from depspectrum.workflow.jobs import Jobs, plainly, shell_prefix
+from depspectrum.workflow.queue import retry_vanished_jobs
+from depspectrum.workflow.requests import WHOLE_CARD, Requests, has_cluster_profile
 from depspectrum.workflow.scheduling import Scheduler
 
 gc.set_threshold(100_000)  # a study's many jobs all stay alive, so looking for garbage is wasted
 configuration = plainly(load_configuration)(config)
-# The cluster profile is told by this setting: a dry run hides the executor, and a `config:` in the
-# profile would be lost to the user's --config and override the user's --configfile.
-on_cluster = "gpu" in workflow.resource_settings.overwrite_resource_scopes
-jobs = Jobs(configuration, on_cluster)
+jobs = Jobs(configuration, has_cluster_profile(workflow))
 catalogue, layout = jobs.catalogue, jobs.layout
 
+asks = Requests(configuration, catalogue, workflow)
 scheduler = Scheduler(catalogue, workflow, Announcer())
 # Snakemake's notes on its own memory of earlier jobs, which is never asked.
 logger.addFilter(lambda line: not re.search("no backup found|provenance/metadata", str(line.msg)))
 
-# One job at a time on a GPU, and at an endpoint with its rate limit. In a profile, `--resources`
-# for one of them would lift the limit on the other.
-for scarce in ("gpu", "endpoints"):
+if slurm := sys.modules.get("snakemake_executor_plugin_slurm"):
+    retry_vanished_jobs(slurm.Executor)
+
+# One job at a time at an endpoint with its rate limit, and few at a host. In a profile,
+# `--resources` for one of these would lift the limits on the others.
+for scarce, limit in {"gpu": 1, "endpoints": 1, "downloads": 2}.items():
     if scarce not in workflow.global_resources:
-        workflow.register_resource(scarce, 1)
+        workflow.register_resource(scarce, limit)
+workflow.register_resource("gpu_shares", WHOLE_CARD * int(workflow.global_resources["gpu"].value))
+
+
+# The limit on GPUs is one machine's, and must not hold back a whole cluster.
+resource_scopes:
+    gpu="local",
+
 
 data = layout.data("{treebank}")
 target_data = layout.data("{target}")
@@ -100,6 +111,7 @@ def once_decided(files):
 
     def decided(wildcards):
         for name in plainly(jobs.undecided)(wildcards):
+            scheduler.look_again(name)
             checkpoints.look_for_treebank.get(treebank=name)
         return plainly(files)(wildcards)
 
@@ -109,6 +121,11 @@ def once_decided(files):
 onsuccess:
     if any(job.rule.name in ("all", "default") for job in workflow.dag.targetjobs):
         print("", chosen.headline.read_text(encoding="utf-8"), sep="\n")
+    if any(job.rule.name == "rehearse" for job in workflow.dag.targetjobs):
+        print(
+            "\nThe rehearsal passed.", *memory(jobs.chosen, rehearsals(jobs.chosen)), sep="\n"
+        )
+        print("`depspectrum plan` now has times for the whole study.")
 
 
 onerror:

@@ -8,6 +8,7 @@ rule download:
         "../../envs/core.yaml"
     resources:
         mem_mb=1000,
+        downloads=1,
     params:
         source=jobs.download,
         content=lambda wildcards: jobs.downloads[wildcards.key].content,

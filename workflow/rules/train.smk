@@ -21,15 +21,19 @@ rule train:
         predictions=update(seeded.predictions("{treebank}")),
     log:
         seeded.log,
+    group:
+        asks.group("train")
     conda:
         jobs.environment
-    threads: jobs.threads
+    threads: asks.threads
     resources:
-        mem_mb=jobs.memory_mb,
-        runtime=jobs.minutes,
-        gpu=jobs.gpus,
+        mem_mb=asks.memory_mb,
+        runtime=asks.minutes,
+        gpu=asks.own_gpus,
+        gres=asks.shared_gpu,
+        gpu_shares=asks.gpu_shares,
         endpoints=jobs.endpoints,
-        device=jobs.device,
+        device=asks.device,
         keep_weights=jobs.keep_weights,
     params:
         settings=lambda w: catalogue.run_settings(w.treebank, w.model).as_argument(),
@@ -68,13 +72,15 @@ rule predict:
         layout.log("predict", "{treebank}", "{model}", "{size}", "seed{seed}", "{target}"),
     conda:
         jobs.environment
-    threads: jobs.threads
+    threads: asks.threads
     resources:
-        mem_mb=jobs.memory_mb,
-        runtime=lambda wildcards, attempt: max(10, jobs.minutes(wildcards, attempt) // 3),
-        gpu=jobs.gpus,
+        mem_mb=asks.memory_mb,
+        runtime=asks.a_third_of_the_minutes,
+        gpu=asks.own_gpus,
+        gres=asks.shared_gpu,
+        gpu_shares=asks.gpu_shares,
         endpoints=jobs.endpoints,
-        device=jobs.device,
+        device=asks.device,
     params:
         replies=str(layout.replies),
     shell:

@@ -13,14 +13,18 @@ rule tune:
         history=update(trial.history),
     log:
         trial.log,
+    group:
+        asks.group("tune")
     conda:
         jobs.environment
-    threads: jobs.threads
+    threads: asks.threads
     resources:
-        mem_mb=jobs.memory_mb,
-        runtime=lambda wildcards, attempt: max(10, jobs.minutes(wildcards, attempt) // 3),
-        gpu=jobs.gpus,
-        device=jobs.device,
+        mem_mb=asks.memory_mb,
+        runtime=asks.a_third_of_the_minutes,
+        gpu=asks.own_gpus,
+        gres=asks.shared_gpu,
+        gpu_shares=asks.gpu_shares,
+        device=asks.device,
     params:
         seed=TUNING_SEED,
         settings=lambda w: catalogue.trial_settings(w.treebank, w.model, w.trial).as_argument(),
@@ -42,7 +46,7 @@ rule select:
             records=jobs.trial_records,
         ),
     output:
-        selection=layout.selection("{treebank}", "{model}", "{size}"),
+        selection=update(layout.selection("{treebank}", "{model}", "{size}")),
     log:
         layout.log("select", "{treebank}", "{model}", "{size}"),
     localrule: True

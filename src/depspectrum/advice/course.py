@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from depspectrum.advice.design import CANDIDATES, Design
 from depspectrum.advice.page import headline, render
@@ -19,6 +19,7 @@ from depspectrum.data.slips import slips
 from depspectrum.data.treebank import read_treebank
 from depspectrum.errors import InputError
 from depspectrum.files import atomic, remove, write_text
+from depspectrum.locks import locked
 from depspectrum.paths import AdviceFolder, ModelFolder
 from depspectrum.records import Calibration, ModelRecord
 from depspectrum.reporting.table import to_csv
@@ -55,7 +56,7 @@ def advise(
 
     out.work.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(out.lock, timeout=0):
+        with locked(out.lock, wait_seconds=0):
             design.write()
             progress = Progress(design, cores)
             progress.run(design.trials(), later=design.sequels(design.models[-1]))

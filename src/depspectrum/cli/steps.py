@@ -1,6 +1,7 @@
 """The commands that the workflow's rules run. Internal: paste one to debug a failed job."""
 
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,6 +15,13 @@ steps = typer.Typer(help="One job of the workflow.", rich_markup_mode=None)
 Json = Annotated[str, typer.Option()]
 File = Annotated[Path, typer.Option()]
 Number = Annotated[int, typer.Option()]
+
+
+@steps.callback()
+def offline(context: typer.Context) -> None:
+    """A compute node may have no network, and a request to the hub would then hang."""
+    if context.invoked_subcommand != "download":
+        os.environ["HF_HUB_OFFLINE"] = "1"
 
 
 @steps.command()
@@ -67,7 +75,7 @@ def fasttext(held_out: list[Path], settings: Json, out: File, record: File) -> N
 
     wanted = Vectors.model_validate_json(settings)
     dev, test = (list(read_sentences(part)) for part in held_out)
-    left_out = [basis.sentences_input(part, basis.WORDS) for part in (dev, test)]
+    left_out = [basis.sentences_input(part, basis.HELD_OUT) for part in (dev, test)]
     made_from = basis.of_fasttext(wanted, *left_out)
     train_vectors(wanted, [*dev, *test], out).write(record)
     basis.prove(made_from, out, record)
@@ -155,6 +163,26 @@ def train(
 
 
 @steps.command()
+def rehearse(
+    settings: Json,
+    train: File,
+    dev: File,
+    out: File,
+    vectors: Path | None = None,
+    device: Device = "auto",
+) -> None:
+    from depspectrum import rehearsal
+    from depspectrum.config.families import parser_settings
+    from depspectrum.data.training_data import TrainingData
+    from depspectrum.data.vectors import WordVectors
+
+    resolved = parser_settings(json.loads(settings))
+    words = WordVectors.load(vectors) if vectors else None
+    data = TrainingData.from_split(train, dev, resolved, words)
+    rehearsal.rehearse(resolved, data, device, out.parent).write(out)
+
+
+@steps.command()
 def predict(run: File, test: File, out: File, replies: File, device: Device = "auto") -> None:
     from depspectrum.paths import RunFolder
     from depspectrum.run import predict_with
@@ -169,7 +197,7 @@ def select(records: list[Path], trials: Json, out: File) -> None:
 
     grid = json.loads(trials)
     made_from = basis.of_selection(dict(zip(grid, map(basis.result_input, records), strict=True)))
-    select_on_dev(grid, records).write(out)
+    select_on_dev(grid, records, earlier=out).write(out)
     basis.prove(made_from, out)
 
 

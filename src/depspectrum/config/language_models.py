@@ -48,6 +48,7 @@ class Endpoint(Frozen):
     parallel: Annotated[int, Field(ge=1, le=64)] = 4
     retries: NonNegativeInt = 8
     timeout_seconds: PositiveFloat = 300
+    token_ceiling: PositiveInt | None = None  # against a runaway bill, without `prompt.max_tokens`
     extra: dict[str, JsonValue] = {}  # noqa: RUF012 (pydantic copies defaults)
 
     # Settings are stored and shown, so these two refuse a key without repeating it.
@@ -91,8 +92,9 @@ class LanguageModelSettings(ParserSettings):
     PRETRAINED = "local.source"
     INCIDENTAL = (
         *("endpoint.key_variable", "endpoint.parallel"),
-        *("endpoint.retries", "endpoint.timeout_seconds"),
+        *("endpoint.retries", "endpoint.timeout_seconds", "endpoint.token_ceiling"),
     )
+    REHEARSED_PARSES = 2  # each is slow, or paid for
 
     family: Literal["language_model"]
     inputs: PromptInputs = PromptInputs()
@@ -116,6 +118,14 @@ class LanguageModelSettings(ParserSettings):
     @property
     def epochs(self) -> int:
         return self.training.epochs if self.training else 0
+
+    @property
+    def schedule(self) -> Training | None:
+        return self.training
+
+    @property
+    def trains_pretrained(self) -> bool:
+        return self.training is not None and self.training.lora is None
 
     @property
     def few_shot(self) -> bool:

@@ -36,6 +36,8 @@ class Resources(Frozen):
     memory_gb: PositiveFloat = 3
     minutes: PositiveInt = 60
     gpu: bool = False  # whether `device: auto` asks for one
+    jobs_per_gpu: PositiveInt = 1  # a small model cannot fill a card
+    gpu_memory_gb: PositiveFloat | None = None  # an estimate, which `plan` shows
 
 
 class Origin(Frozen):

@@ -118,6 +118,14 @@ class NetworkSettings(ParserSettings):
         return self.training.epochs
 
     @property
+    def schedule(self) -> Training:
+        return self.training
+
+    @property
+    def trains_pretrained(self) -> bool:
+        return self.inputs.transformer is not None and not self.inputs.transformer.frozen
+
+    @property
     def few_shot(self) -> bool:
         return self.training.few_shot
 

@@ -3,6 +3,7 @@
 Defaults are part of the stored formats: jobs and caches leave them out, so they never change.
 """
 
+import math
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -60,6 +61,16 @@ class Training(Frozen):
     pass_tokens: PositiveInt | None = None  # accumulate a batch's gradient over smaller passes
     few_shot: bool = False  # no dev set, and the model started from keeps its tags and labels
 
+    def batches(self, sentences: int, tokens: int) -> int:
+        """In an epoch."""
+        if self.batch_sentences:
+            return math.ceil(sentences / self.batch_sentences)
+        return max(self.min_batches, math.ceil(tokens / self.batch_tokens))
+
+    def checkpoint_megabytes(self, weights: int) -> float:
+        """The weights, the best ones so far, Adam's two moments, and any average, all as fp32."""
+        return 4 * weights * (5 if self.average else 4) / 1e6
+
 
 class ParserSettings(Frozen):
     """A family's subclass tells the workflow all that it needs to know, without importing it."""
@@ -69,6 +80,7 @@ class ParserSettings(Frozen):
     LIBRARIES: ClassVar[tuple[str, ...]]  # whose versions a run records
     PRETRAINED: ClassVar[str | None] = None  # the dotted key of a source to fetch first
     INCIDENTAL: ClassVar[tuple[str, ...]] = ()  # dotted keys that change no result
+    REHEARSED_PARSES: ClassVar[int] = 64  # sentences
 
     family: str
     inputs: Reading
@@ -81,6 +93,15 @@ class ParserSettings(Frozen):
     def epochs(self) -> int:
         """The longest that its history can be."""
         return 0
+
+    @property
+    def schedule(self) -> Training | None:
+        """None unless our own loop trains it."""
+        return None
+
+    @property
+    def trains_pretrained(self) -> bool:
+        return False
 
     @property
     def few_shot(self) -> bool:
@@ -108,6 +129,17 @@ class ParserSettings(Frozen):
     def for_trial(self) -> Self:
         """With a quarter of the training and half the patience."""
         return self
+
+    def steps(self, sentences: int, words: int) -> int:
+        """In each row of its history."""
+        return self.schedule.batches(sentences, words) if self.schedule else 1
+
+    def cut_short(self, steps: int) -> Self:
+        """For a rehearsal: two epochs, on a sample that fills so many steps."""
+        if self.schedule is None:
+            return self
+        batches = min(steps, self.schedule.min_batches)
+        return self.changed({"training": {"epochs": 2, "patience": 2, "min_batches": batches}})
 
     def require(self, ability: Ability, where: object) -> None:
         if ability not in self.abilities:

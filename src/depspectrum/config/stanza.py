@@ -65,6 +65,13 @@ class StanzaSettings(ParserSettings):
         """Its history has a row for each of the parser's evaluations."""
         return max(1, self.parser.max_steps // self.parser.eval_interval)
 
+    def steps(self, sentences: int, words: int) -> int:
+        return min(self.parser.eval_interval, self.parser.max_steps)
+
+    def cut_short(self, steps: int) -> Self:
+        short = {"max_steps": 2 * steps, "eval_interval": steps}
+        return self.changed({"tagger": short, "parser": short})
+
     def for_trial(self) -> Self:
         return self.changed(
             {

@@ -106,11 +106,15 @@ class Corpus(Frozen):
     def files(self) -> dict[str, Path]:
         """By default the top level only: subfolders tend to hold copies and non-gold trees."""
         try:
-            return self.source.local_files(("*.conllu", "*.parquet"))
+            found = self.source.local_files(("*.conllu", "*.parquet"))
         except InputError:
             with suppress(InputError):  # an unzipped export has nothing at its top
                 return self.source.local_files(EXPORT_PATTERNS)
             raise
+        # A data set that has both formats has every sentence twice.
+        if any(path.suffix.lower() == ".conllu" for path in found.values()):
+            return {name: path for name, path in found.items() if path.suffix.lower() != ".parquet"}
+        return found
 
 
 class Treebank(Corpus):

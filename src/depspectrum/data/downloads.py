@@ -1,27 +1,22 @@
-"""Fetching remote sources. A download is whole or absent, and later ones are held to the first."""
+"""Fetching remote sources. A download is used only once whole, and later ones are held to it."""
 
 import hashlib
 import json
-import logging
 import re
 import tarfile
 import tempfile
-import time
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from depspectrum.config.sources import Content, Source
+from depspectrum.data.retrieval import retrieve
 from depspectrum.errors import InputError
-from depspectrum.files import atomic, sha256
+from depspectrum.files import atomic, remove, sha256
 from depspectrum.paths import DownloadFolder
 from depspectrum.records import Receipt
 
-log = logging.getLogger(__name__)
-
-RETRY_WAITS = (1, 4)  # seconds before each further attempt
-_TIMEOUT = 60
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 _ZENODO_RECORD = re.compile(r"/api/records/[0-9]+")
 _ENCODER_FILES = ("*.json", "*.model", "vocab.txt", "merges.txt", "chat_template.jinja")
@@ -31,17 +26,20 @@ _INSTEAD = "Check the address, or give a copy as `source: {path: ...}`."
 def download(source: Source, content: Content, folder: DownloadFolder) -> None:
     pinned = Receipt.read(folder.pin) if folder.pin.exists() else None
     if pinned is None or not folder.files.is_dir():
+        folder.unfinished.mkdir(parents=True, exist_ok=True)
         with atomic(folder.files) as scratch:
-            scratch.mkdir()
             if source.url:
+                scratch.mkdir()
                 expected = source.sha256 or (pinned and pinned.sha256) or None
-                digest = _from_url(source.url, expected, scratch, folder.pin)
+                digest = _from_url(source.url, expected, scratch, folder)
                 pinned = Receipt(location=source.url, sha256=digest)
             else:
                 wanted = (pinned and pinned.revision) or source.revision
-                _, revision = _from_hub(source, wanted, content, scratch)
+                _, revision = _from_hub(source, wanted, content, folder.unfinished)
+                folder.unfinished.replace(scratch)
                 pinned = Receipt(location=source.location, revision=revision)
             pinned.write(folder.pin)
+        remove(folder.unfinished)
     pinned.write(folder.receipt)
 
 
@@ -57,12 +55,14 @@ def encoder_folder(source: Source) -> Path:
     return _from_hub(source, source.revision, "encoder", None)[0]
 
 
-def _from_url(url: str, expected: str | None, out: Path, pin: Path) -> str:
+def _from_url(url: str, expected: str | None, out: Path, folder: DownloadFolder) -> str:
     """Returns the file's SHA-256; for a record of several files, the hash of their hashes."""
-    with tempfile.TemporaryDirectory(dir=out) as holding:
-        files = {Path(holding) / name: link for name, link in _links(url, Path(holding)).items()}
-        for file, link in files.items():
+    holding = folder.unfinished
+    files = {holding / name: link for name, link in _links(url, holding).items()}
+    for file, link in files.items():
+        if not file.exists():
             _retrieve(link, file)
+    try:
         digests = [sha256(file) for file in sorted(files)]
         digest = (
             hashlib.sha256("".join(digests).encode()).hexdigest() if digests[1:] else digests[0]
@@ -70,13 +70,16 @@ def _from_url(url: str, expected: str | None, out: Path, pin: Path) -> str:
         if expected not in (None, digest):
             raise InputError(
                 f"{url} has SHA-256 {digest}, but {expected} was expected. If the file is meant "
-                f"to have changed, correct `source.sha256`, or delete {pin}."
+                f"to have changed, correct `source.sha256`, or delete {folder.pin}."
             )
         for file in files:
             if file.name.lower().endswith(_ARCHIVES):
                 _unpack(file, url, out)
             else:
                 file.replace(out / file.name)
+    except InputError:
+        remove(holding)  # these are not the files that were wanted
+        raise
     return digest
 
 
@@ -99,18 +102,11 @@ def _links(url: str, holding: Path) -> dict[str, str]:
 
 
 def _retrieve(url: str, file: Path) -> None:
-    import pooch
-
-    for wait in (*RETRY_WAITS, None):
-        try:
-            pooch.HTTPDownloader(timeout=_TIMEOUT, chunk_size=1 << 20)(url, str(file), None)
-            return
-        except OSError as error:  # which includes every error of `requests`
-            status = getattr(getattr(error, "response", None), "status_code", None)
-            if wait is None or status in (400, 401, 403, 404, 410):
-                raise InputError(f"could not download {url}: {error}. {_INSTEAD}") from None
-            log.warning("%s: %s; trying again", url, error)
-            time.sleep(wait)
+    try:
+        retrieve(url, file)
+    except OSError as error:
+        again = "Run it again to go on from here."
+        raise InputError(f"could not download {url}: {error}. {again} {_INSTEAD}") from None
 
 
 def _unpack(archive: Path, url: str, out: Path) -> None:

@@ -16,6 +16,14 @@ from depspectrum.data.sentences import (
 from depspectrum.data.treebank import read_export, read_treebank
 from depspectrum.errors import InputError
 
+# Of the default columns.
+_OTHER_NAMES = {
+    "tokens": ("words", "forms", "form"),
+    "upos": ("upos_tags", "pos_tags", "pos"),
+    "head": ("heads",),
+    "deprel": ("deprels",),
+}
+
 
 def read_corpus(corpus: Corpus) -> Iterator[Sentence]:
     files = corpus.files()
@@ -38,8 +46,9 @@ def _read_parquet(path: Path, columns: Columns) -> Iterator[Sentence]:
         table = parquet.read_table(path)
     except pa.ArrowInvalid as error:
         raise InputError(f"{path} is not a Parquet file: {error}") from None
-    wanted = {FORM: columns.form, UPOS: columns.upos, HEAD: columns.head, DEPREL: columns.deprel}
     lists = [field.name for field in table.schema if hasattr(field.type, "value_field")]
+    given = {FORM: columns.form, UPOS: columns.upos, HEAD: columns.head, DEPREL: columns.deprel}
+    wanted = {column: _as_named_in(lists, name) for column, name in given.items()}
     if missing := [name for name in wanted.values() if name not in lists]:
         found = ", ".join(f"{field.name} ({field.type})" for field in table.schema)
         raise InputError(
@@ -54,6 +63,10 @@ def _read_parquet(path: Path, columns: Columns) -> Iterator[Sentence]:
         }
         if sentence := sentence_from_columns(cells, str(path), number):
             yield sentence
+
+
+def _as_named_in(lists: Sequence[str], name: str) -> str:
+    return next((each for each in (name, *_OTHER_NAMES.get(name, ())) if each in lists), name)
 
 
 def _class_names(schema_metadata: dict[bytes, bytes] | None, column: str) -> dict[object, object]:

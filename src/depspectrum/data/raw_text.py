@@ -24,7 +24,7 @@ class HeldOut:
     """Compares letters alone: a corpus differs from a treebank in spacing, case and accents."""
 
     def __init__(self, sentences: Iterable[Sentence]) -> None:
-        spellings = (text for s in sentences for text in (" ".join(s.forms), s.comment("text")))
+        spellings = (text for s in sentences for text in (" ".join(s.forms), s.text))
         self.whole = {_letters(text) for text in spellings if text} - {""}
         self.runs: dict[str, list[str]] = {}  # by how they begin
         for run in {run for letters in self.whole for run in _runs(letters)}:

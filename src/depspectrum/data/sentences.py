@@ -59,6 +59,10 @@ class Sentence:
         return self.comment("sent_id")
 
     @property
+    def text(self) -> str | None:
+        return self.comment("text")
+
+    @property
     def wording(self) -> tuple[str, ...]:
         """What two copies of a sentence have in common."""
         return tuple(composed(form.lower()) for form in self.forms)

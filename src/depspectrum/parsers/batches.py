@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from depspectrum.data.sentences import Sentence, composed
@@ -66,6 +67,12 @@ class Batch:
     labels: Tensor
     spellings: Tensor  # [distinct forms, characters]
     spelling_ids: Tensor  # [batch, length], into `spellings`
+    spelling_lengths: list[int]
+    word_places: Tensor  # [words], into the flattened batch
+
+    def by_word(self, table: Tensor) -> Tensor:
+        """`table[word_mask]`, without waiting for the device to count the words."""
+        return table.flatten(0, 1).index_select(0, self.word_places)
 
 
 class Featuriser:
@@ -102,9 +109,10 @@ def collate(examples: Sequence[Example], device: torch.device) -> Batch:
         [spellings.setdefault(s, len(spellings)) for s in e.spellings] for e in examples
     ]
     words = padded([example.words for example in examples], device)
+    lengths = [len(example.words) for example in examples]
     return Batch(
         examples=examples,
-        lengths=[len(example.words) for example in examples],
+        lengths=lengths,
         mask=words != PADDING,
         word_mask=(words != PADDING) & (words != ROOT),
         words=words,
@@ -113,14 +121,28 @@ def collate(examples: Sequence[Example], device: torch.device) -> Batch:
         labels=padded([example.labels for example in examples], device),
         spellings=padded(list(spellings), device),
         spelling_ids=padded(spelling_ids, device),
+        spelling_lengths=list(map(len, spellings)),
+        word_places=flat_places(lengths, device, first=1),
     )
+
+
+def flat_places(lengths: Sequence[int], device: torch.device, first: int = 0) -> Tensor:
+    """Where each sentence's positions from `first` stand in a flattened [batch, length]."""
+    positions = np.arange(max(lengths))
+    return upload(np.flatnonzero((first <= positions) & (positions < np.c_[lengths])), device)
+
+
+def upload(table: NDArray[np.int64], device: torch.device) -> Tensor:
+    """From ordinary memory, a copy would wait for all the work that the GPU has been given."""
+    tensor = torch.from_numpy(table)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
 
 
 def padded(rows: Sequence[Sequence[int]], device: torch.device, fill: int = PADDING) -> Tensor:
     table = np.full((len(rows), max(map(len, rows))), fill, dtype=np.int64)
     for number, row in enumerate(rows):
         table[number, : len(row)] = row
-    return torch.from_numpy(table).to(device)
+    return upload(table, device)
 
 
 def within_budget(examples: Sequence[Weighed], tokens: int) -> Iterator[slice]:
@@ -146,6 +168,6 @@ def collate_pieces(sentences: Sequence[Pieces], device: torch.device) -> PieceBa
     return PieceBatch(
         ids=ids.clamp(min=0),
         mask=ids >= 0,
-        places=torch.tensor(places, device=device),
-        offsets=torch.tensor(offsets[:-1], device=device),
+        places=upload(np.array(places), device),
+        offsets=upload(np.array(offsets[:-1]), device),
     )

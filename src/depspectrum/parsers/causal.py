@@ -18,10 +18,11 @@ from depspectrum.data.sentences import Sentence
 from depspectrum.errors import InputError, needing_extra
 from depspectrum.files import sizes_and_times
 from depspectrum.hashes import pretrained_hashes
+from depspectrum.parsers import fast_path
 from depspectrum.parsers.batches import padded
 from depspectrum.parsers.engine import Learner
 from depspectrum.parsers.pieces import load_tokenizer
-from depspectrum.parsers.transformer import half_precision
+from depspectrum.parsers.transformer import NO_HUB_KERNELS, half_precision
 from depspectrum.prompting.cache import Keep
 from depspectrum.prompting.prompt import Conversation, answer, conversation
 from depspectrum.records import Reply
@@ -50,6 +51,10 @@ class LocalModel:
     def version_1_identity(self) -> object:
         return [sizes_and_times(self.folder), *self._options]
 
+    @property
+    def batch_sentences(self) -> int:
+        return self.settings.batch_sentences
+
     @cached_property
     def _files(self) -> dict[str, str]:
         return pretrained_hashes(self.folder)
@@ -72,7 +77,9 @@ class LocalModel:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
-            model = transformers.AutoModelForCausalLM.from_pretrained(self.folder, dtype=dtype)
+            model = transformers.AutoModelForCausalLM.from_pretrained(
+                self.folder, dtype=dtype, **NO_HUB_KERNELS
+            )
         except (OSError, ValueError, SafetensorError) as error:
             raise InputError(f"{self.folder} is not a language model's folder: {error}") from None
         return model.to(self.device)
@@ -101,7 +108,6 @@ class LocalModel:
             replies = self._generate([prompts[index] for index in batch], room)
             for index, reply in zip(batch, replies, strict=True):
                 keep(index, reply)
-            log.info("%d of %d replies", len(prompts) - len(waiting), len(prompts))
 
     def write(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
@@ -173,6 +179,11 @@ class Student(Learner[Lesson]):
             self.model: Any = peft.get_peft_model(local.model, adapters)
         else:  # in half precision, Adam's small updates would vanish
             self.model = local.model = local.load(torch.float32)
+        if fast_path.suits(next(self.model.parameters())):
+            # Activations are computed twice and not kept, so that it fits a smaller card.
+            self.model.gradient_checkpointing_enable(
+                gradient_checkpointing_kwargs={"use_reentrant": False}
+            )
 
     @property
     def schedule(self) -> FineTuning:

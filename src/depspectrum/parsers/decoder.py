@@ -34,7 +34,7 @@ class Decoder(nn.Module, ABC):
 
 
 def label_loss(scores: Tensor, batch: Batch) -> Tensor:
-    gold = batch.labels[batch.word_mask]
+    gold = batch.by_word(batch.labels)
     return nn.functional.cross_entropy(scores, gold, ignore_index=BLANK, reduction="sum")
 
 

@@ -1,12 +1,17 @@
 """A word's own representations: its embedding, its static vector and its spelling."""
 
+from functools import partial
+
+import numpy as np
 import torch
 from supar.modules import CharLSTM
 from torch import Tensor, nn
 
 from depspectrum.config.networks import Characters, Words
 from depspectrum.data.vectors import WordVectors
-from depspectrum.parsers.batches import Batch
+from depspectrum.parsers import fast_path, stacked
+from depspectrum.parsers.batches import Batch, upload
+from depspectrum.parsers.decoder import at
 from depspectrum.parsers.vocabulary import PADDING, RESERVED, UNKNOWN, Index, Vocabulary
 
 
@@ -67,9 +72,27 @@ class SpellingEmbedding(nn.Module):
         kind = CharLSTM if settings.network == "lstm" else CharacterCNN
         self.network = kind(RESERVED + len(vocabulary.characters), settings.size, settings.output)
         silence_unknown(self.network.embed)
+        self._fast_path = fast_path.FastPath("character LSTM")
 
     def forward(self, batch: Batch) -> Tensor:
-        return nn.functional.embedding(batch.spelling_ids, self.network(batch.spellings))
+        plain = partial(self.network, batch.spellings)
+        if isinstance(self.network, CharLSTM) and fast_path.suits(batch.spellings):
+            forms = self._fast_path(partial(self._stacked, batch), plain, self.parameters())
+        else:
+            forms = plain()
+        return nn.functional.embedding(batch.spelling_ids, forms)
+
+    def _stacked(self, batch: Batch) -> Tensor:
+        """SuPar's would wait for the device several times, to learn the forms' lengths."""
+        lengths, device = batch.spelling_lengths, batch.spellings.device
+        grid = stacked.Grid(lengths, device)
+        directions = [stacked.Weights(*weights) for weights in self.network.lstm.all_weights]
+        characters = grid.enter(self.network.embed(batch.spellings))
+        forward, backward = grid.leave(stacked.layer(characters, directions, None, grid)).chunk(
+            2, 2
+        )
+        last = at(forward, upload(np.array(lengths)[:, None] - 1, device))[:, 0]
+        return torch.cat([last, backward[:, 0]], dim=1)
 
 
 def silence_unknown(table: nn.Embedding) -> None:

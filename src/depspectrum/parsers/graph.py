@@ -28,8 +28,8 @@ class Graph(Decoder):
         return scores.masked_fill(~batch.mask[:, None], -torch.inf)
 
     def label_scores(self, states: Tensor, heads: Tensor, batch: Batch) -> Tensor:
-        dependents = self.label_dependent(states)[batch.word_mask]
-        return self.labels(dependents, at(self.label_head(states), heads)[batch.word_mask])
+        dependents = batch.by_word(self.label_dependent(states))
+        return self.labels(dependents, batch.by_word(at(self.label_head(states), heads)))
 
     def head_scores(self, states: Tensor, heads: Tensor, batch: Batch) -> Tensor:
         return self.arc_scores(states, batch)

@@ -1,19 +1,23 @@
 """SuPar's variational BiLSTM, with its weights and its dropout masks, on the faster recurrence."""
 
 from collections.abc import Sequence
+from functools import cached_property, partial
+from itertools import chain
+from typing import NamedTuple
 
 import torch
 from supar.modules import SharedDropout, VariationalLSTM
 from torch import Tensor, nn
 
+from depspectrum.parsers import fast_path, stacked
 from depspectrum.parsers.recurrence import input_gates, recur, rows_of
 
 
 class Packing:
     """Between padded [batch, length, size] and packed [steps, size], longest sequence first."""
 
-    def __init__(self, lengths: Sequence[int], device: torch.device) -> None:
-        ordered, order = torch.tensor(lengths).sort(descending=True)
+    def __init__(self, lengths: Sequence[int], device: torch.device, stable: bool) -> None:
+        ordered, order = torch.tensor(lengths).sort(descending=True, stable=stable)
         self.shape = (len(lengths), max(lengths))
         sizes = (ordered > torch.arange(max(lengths))[:, None]).sum(1)
         self.sizes: list[int] = sizes.tolist()
@@ -34,22 +38,65 @@ class Packing:
         return packed.index_select(0, self.reversal)
 
 
+class Masks(NamedTuple):
+    """One layer's dropout, with a row for each sequence from the longest to the shortest."""
+
+    inputs: Tensor | None
+    states: list[Tensor | None]  # for each direction
+
+
 class LSTM(VariationalLSTM):
     def forward(self, inputs: Tensor, lengths: Sequence[int]) -> Tensor:
         """[batch, length, input] to [batch, length, directions * hidden]."""
-        if not self.training and inputs.is_cpu:
-            return self._without_dropout(inputs, lengths)
-        packing = Packing(lengths, inputs.device)
+        masks = [self._masks(inputs, cell.input_size) for cell in self.f_cells]
+        if fast_path.suits(inputs):
+            fast, plain = (
+                partial(f, inputs, lengths, masks) for f in (self._stacked, self._packed)
+            )
+            return self._fast_path(fast, plain, chain([inputs], self.parameters()))
+        if self.training:
+            return self._packed(inputs, lengths, masks)
+        return self._without_dropout(inputs, lengths)
+
+    @cached_property
+    def _fast_path(self) -> fast_path.FastPath:
+        return fast_path.FastPath("LSTM")
+
+    def _cells(self, layer: int) -> list[nn.LSTMCell]:
+        return [self.f_cells[layer], *([self.b_cells[layer]] if self.bidirectional else [])]
+
+    def _packed(self, inputs: Tensor, lengths: Sequence[int], masks: Sequence[Masks]) -> Tensor:
+        # Equal lengths are ordered as `_stacked` does, or on a CPU as SuPar does.
+        packing = Packing(lengths, inputs.device, stable=fast_path.suits(inputs))
+
+        def run(cell: nn.LSTMCell, x: Tensor, mask: Tensor | None) -> Tensor:
+            return recur(input_gates(cell, x), cell.weight_hh, mask, packing.sizes)
+
         x = packing.pack(inputs)
-        for layer, forward_cell in enumerate(self.f_cells):
-            if (mask := self._mask(x, x.shape[1], packing)) is not None:
-                x = x * mask[packing.sequences]
-            states = [self._direction(forward_cell, x, packing)]
+        for layer, mask in enumerate(masks):
+            if mask.inputs is not None:
+                x = x * mask.inputs[packing.sequences]
+            states = [run(self.f_cells[layer], x, mask.states[0])]
             if self.bidirectional:
-                backward = self._direction(self.b_cells[layer], packing.reverse(x), packing)
+                backward = run(self.b_cells[layer], packing.reverse(x), mask.states[1])
                 states.append(packing.reverse(backward))
             x = torch.cat(states, dim=1)
         return packing.unpack(x)
+
+    def _stacked(self, inputs: Tensor, lengths: Sequence[int], masks: Sequence[Masks]) -> Tensor:
+        grid = stacked.Grid(lengths, inputs.device)
+        x = grid.enter(inputs)
+        for layer, mask in enumerate(masks):
+            directions = [
+                stacked.Weights(cell.weight_ih, cell.weight_hh, cell.bias_ih, cell.bias_hh)
+                for cell in self._cells(layer)
+            ]
+            on_states = None
+            if mask.inputs is not None:
+                x = x * mask.inputs
+                on_states = torch.stack([each for each in mask.states if each is not None])
+            x = stacked.layer(x, directions, on_states, grid)
+        return grid.leave(x)
 
     def _without_dropout(self, inputs: Tensor, lengths: Sequence[int]) -> Tensor:
         """With no masks to apply, torch's fused kernel serves. It takes only padded input."""
@@ -71,11 +118,10 @@ class LSTM(VariationalLSTM):
             x = torch.cat(states, dim=2)
         return (x * present[..., None]).transpose(0, 1).contiguous()
 
-    def _direction(self, cell: nn.LSTMCell, x: Tensor, packing: Packing) -> Tensor:
-        mask = self._mask(x, self.hidden_size, packing)
-        return recur(input_gates(cell, x), cell.weight_hh, mask, packing.sizes)
+    def _masks(self, inputs: Tensor, input_size: int) -> Masks:
+        def draw(size: int) -> Tensor | None:
+            if not (self.training and self.dropout):
+                return None
+            return SharedDropout.get_mask(inputs.new_empty(len(inputs), size), self.dropout)
 
-    def _mask(self, like: Tensor, size: int, packing: Packing) -> Tensor | None:
-        if not (self.training and self.dropout):
-            return None
-        return SharedDropout.get_mask(like.new_empty(packing.shape[0], size), self.dropout)
+        return Masks(draw(input_size), [draw(self.hidden_size) for _ in self._cells(0)])

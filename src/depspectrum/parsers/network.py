@@ -121,11 +121,20 @@ class Network(Learner[Example]):
             batch_tokens = min(batch_tokens, max(SMALLEST_BATCH_TOKENS, tokens // 10))
         annotator = Annotator(self.decoder, self.vocabulary, self.calibration, wishes)
         parsed = list(sentences)
-        for part in within_budget([examples[index] for index in order], batch_tokens):
-            batch = collate([examples[index] for index in order[part]], self.device)
-            given = [sentences[index] for index in order[part]]
-            annotated = annotator(given, batch, self.encoder(batch, wishes.keep))
-            for index, sentence in zip(order[part], annotated, strict=True):
+        parts = within_budget([examples[index] for index in order], batch_tokens)
+        waiting = [order[part] for part in parts]
+        while waiting:
+            rows = waiting.pop()
+            batch = collate([examples[index] for index in rows], self.device)
+            try:
+                given = [sentences[index] for index in rows]
+                annotated = annotator(given, batch, self.encoder(batch, wishes.keep))
+            except torch.OutOfMemoryError:
+                if len(rows) == 1:
+                    raise
+                waiting += [rows[: len(rows) // 2], rows[len(rows) // 2 :]]
+                continue
+            for index, sentence in zip(rows, annotated, strict=True):
                 parsed[index] = sentence
         return parsed
 

@@ -6,13 +6,13 @@ in the same build, and can also lay out a weight once for all the steps of a loo
 
 import platform
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-_HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() == "x86_64"
 _ROW_STEP = 32
 MIN_WEIGHTS = 300_000  # below this, oneDNN's longer set-up costs more than it saves
 
@@ -45,7 +45,20 @@ def weight_gradient(d_output: Tensor, inputs: Tensor, weight: Tensor) -> Tensor:
 
 def _gains(weight: Tensor) -> bool:
     large_fp32 = weight.dtype == torch.float32 and weight.numel() >= MIN_WEIGHTS
-    return _HAS_ONEDNN and weight.is_cpu and large_fp32
+    return weight.is_cpu and large_fp32 and _has_onednn()
+
+
+@cache
+def _has_onednn() -> bool:
+    """The two operators are private, so another release of torch may lack or change them."""
+    if not (torch.backends.mkldnn.is_available() and platform.machine() == "x86_64"):
+        return False
+    square = torch.arange(16.0).view(4, 4)
+    try:
+        found = _onednn(square, torch.ops.mkldnn._reorder_linear_weight(square, 4))
+    except (AttributeError, RuntimeError, TypeError):
+        return False
+    return torch.equal(found, square @ square.t())
 
 
 def _onednn(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

@@ -130,8 +130,8 @@ class StackPointer(Decoder):
             beam = self._advance(
                 beam.first(rows), projected[:rows], keys[:rows], mask[:rows], width
             )
-            found[order[:rows]] = beam.heads[:, 0]
-        return found
+            found[:rows] = beam.heads[:, 0]
+        return found[sorted(range(len(order)), key=order.__getitem__)]
 
     def _advance(
         self, beam: Beam, projected: Tensor, keys: Tensor, mask: Tensor, width: int
@@ -200,8 +200,8 @@ class StackPointer(Decoder):
     def _label_scores(
         self, states: Tensor, outputs: Tensor, pushes: Tensor, batch: Batch
     ) -> Tensor:
-        parents = self.label_parent(at(outputs, pushes))[batch.word_mask]
-        return self.labels(self.label_child(states)[batch.word_mask], parents)
+        parents = batch.by_word(self.label_parent(at(outputs, pushes)))
+        return self.labels(batch.by_word(self.label_child(states)), parents)
 
 
 def _steps_of(heads: Tensor, batch: Batch) -> list[list[Step]]:

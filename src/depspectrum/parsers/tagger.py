@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from depspectrum.config import networks as config
-from depspectrum.parsers.batches import Batch
+from depspectrum.parsers.batches import BLANK, Batch
 from depspectrum.parsers.lstm import LSTM
 from depspectrum.parsers.vocabulary import RESERVED
 
@@ -40,6 +40,6 @@ class Tagger(nn.Module):
         return Tagged(scores, embedded, states)
 
     def loss(self, scores: Tensor, batch: Batch) -> Tensor:
-        tagged = batch.tags >= RESERVED
-        gold = batch.tags[tagged] - RESERVED
-        return self.weight * cross_entropy(scores[tagged], gold, reduction="sum")
+        gold = (batch.by_word(batch.tags) - RESERVED).clamp(min=BLANK)
+        loss = cross_entropy(batch.by_word(scores), gold, ignore_index=BLANK, reduction="sum")
+        return self.weight * loss

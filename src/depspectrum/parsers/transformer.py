@@ -11,10 +11,12 @@ from torch import Tensor, nn
 from depspectrum.config.networks import Transformer
 from depspectrum.config.parsers import Precision
 from depspectrum.errors import InputError
-from depspectrum.parsers.batches import Batch, Example, collate_pieces, within_budget
+from depspectrum.parsers.batches import Batch, Example, collate_pieces, flat_places, within_budget
 from depspectrum.parsers.pieces import Pieces, PieceSplitter, load_tokenizer
 
 REMEMBER_BATCH_TOKENS = 2000
+# On a GPU, transformers would otherwise fetch code from the hub, which a compute node cannot reach.
+NO_HUB_KERNELS = {"use_kernels": False}
 
 
 class TransformerEmbedding(nn.Module):
@@ -49,8 +51,9 @@ class TransformerEmbedding(nn.Module):
         else:
             layers = self._layers(sentences)
         words = self.mix(layers.to(batch.mask.device).unbind(1))
-        states = words.new_zeros(*batch.mask.shape, self.size)
-        return self.dropout(states.index_put((batch.mask,), words))
+        states = words.new_zeros(batch.mask.numel(), self.size)
+        states = states.index_copy(0, flat_places(batch.lengths, words.device), words)
+        return self.dropout(states.unflatten(0, batch.mask.shape))
 
     def remember(self, examples: Iterable[Example]) -> None:
         """Encode now the sentences that every epoch will ask for."""
@@ -144,7 +147,7 @@ def _load(folder: Path, layers: int | None) -> Any:
         config.use_cache = False
         # Some encoders are stored as fp16, in which Adam's small updates would vanish.
         model, found = AutoModel.from_pretrained(
-            folder, config=config, dtype=torch.float32, output_loading_info=True
+            folder, config=config, dtype=torch.float32, output_loading_info=True, **NO_HUB_KERNELS
         )
     except (OSError, ValueError) as error:
         raise InputError(f"{folder} could not be loaded as an encoder: {error}") from None

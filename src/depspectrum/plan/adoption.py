@@ -6,10 +6,11 @@ that are cheap to make again are not adopted.
 """
 
 import hashlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from depspectrum.config.families import parser_settings
-from depspectrum.config.models import Size
+from depspectrum.config.models import Size, size_from
 from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus, Vectors
 from depspectrum.data.splits import describe
@@ -19,8 +20,20 @@ from depspectrum.hashes import derived_hash, file_hash
 from depspectrum.paths import PARTS, ModelFolder, is_download, place_of
 from depspectrum.plan import basis
 from depspectrum.plan.basis import Columns, proof_for
+from depspectrum.plan.catalogue import Catalogue
 from depspectrum.plan.contents import Contents, first
-from depspectrum.plan.kinds import FastText, Job, Predict, Select, Split, Train, Training, Trim
+from depspectrum.plan.keys import RunKey, TrialKey
+from depspectrum.plan.kinds import (
+    FastText,
+    Job,
+    Predict,
+    Select,
+    Split,
+    Train,
+    Training,
+    Trim,
+    Tune,
+)
 from depspectrum.records import (
     Coverage,
     DataFile,
@@ -54,6 +67,21 @@ def adopted(job: Job, today: Contents) -> Proof | None:
     return None
 
 
+def stored_jobs(treebank: str, catalogue: Catalogue) -> Iterator[Job]:
+    """Those of any study whose results could be adopted, and whose models are still known."""
+    layout = catalogue.layout
+    if catalogue.texts(treebank):
+        yield FastText(treebank)
+    if catalogue.vectors(treebank):
+        yield Trim(treebank)
+    for model, size, trial in layout.stored_trials(treebank):
+        if model in catalogue.models and trial in catalogue.models[model].trials:
+            yield Tune(TrialKey(treebank, model, size_from(size), trial))
+    for model, size, seed in layout.stored_runs(treebank):
+        if model in catalogue.models:
+            yield Train(RunKey(treebank, model, size_from(size), int(seed)))
+
+
 def version_1_origin(start: ModelFolder) -> str:
     """How a record and a checkpoint of version 1 name the model that a run started from."""
     if start.weights.exists():
@@ -83,7 +111,7 @@ def _fasttext(job: FastText, today: Contents) -> Proof | None:
         texts.append(old.model_copy(update={"source": source}))
         if not is_download(source):
             assumed.append(source.location)
-    dev, test = (today.in_file(data.part(part), basis.WORDS) for part in PARTS[1:])
+    dev, test = (today.in_file(data.part(part), basis.HELD_OUT) for part in PARTS[1:])
     made_from = basis.of_fasttext(was.model_copy(update={"texts": tuple(texts)}), dev, test)
     return proof_for(made_from, job.results(today.layout), assumed)
 
@@ -151,9 +179,8 @@ def _text_hash(path: Path, size: Size, today: Contents) -> str:
 
 
 def _selection(job: Select, today: Contents) -> Proof | None:
-    """Its choice stands, though a tie was settled by the grid's order."""
     [path], again = job.results(today.layout), today.select_in_memory(job)
-    if again is None or again.trials != Selection.read(path).trials:
+    if again != Selection.read(path):
         return None
     records = {t.key.trial: t.folder(today.layout).record for t in job.trials(today.catalogue)}
     trials = {name: basis.result_input(record) for name, record in records.items()}
@@ -163,7 +190,8 @@ def _selection(job: Select, today: Contents) -> Proof | None:
 def _own_predictions(job: Predict, today: Contents) -> Proof | None:
     """One job wrote them and the record, and they hold the sentences that were parsed."""
     [path], run = job.results(today.layout), Train(job.key)
-    settings, examine = run.settings(today), today.catalogue.examines(*job.key[:2])
+    settings = parser_settings(RunRecord.read(run.folder(today.layout).record).settings)
+    examine = today.catalogue.examines(*job.key[:2])
     given = basis.parsing_columns(settings, examine=False)
     test = today.in_file(path, given)
     if examine:

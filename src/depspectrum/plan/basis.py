@@ -3,6 +3,7 @@
 A job stores its basis beside its result, as proof. `State` compares that with today's basis.
 """
 
+import glob
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -22,11 +23,12 @@ from depspectrum.records import Basis, Input, Proof
 if TYPE_CHECKING:
     from depspectrum.data.training_data import TrainingData
 
-Column = Literal["forms", "lemmas", "tags", "heads", "labels"]
+Column = Literal["forms", "lemmas", "tags", "heads", "labels", "text"]
 Columns = tuple[Column, ...]
 
 ANNOTATED: Columns = ("forms", "tags", "heads", "labels")
 WORDS: Columns = ("forms",)
+HELD_OUT: Columns = ("forms", "text")  # what raw text must not overlap
 WORDS_AND_LEMMAS: Columns = ("forms", "lemmas")
 ENCODER, STARTING_MODEL, RAW_TEXT = "encoder", "starting model", "raw text"
 TRAIN, DEV, TEST = "training sentences", "dev sentences", "test sentences"
@@ -153,7 +155,13 @@ def result_input(path: Path) -> Input:
 
 def source_input(source: Source, entry: Corpus | Text | Vectors) -> Input:
     try:
-        files = {name: file_hash(path) for name, path in entry.files().items()}
+        paths = entry.files()
+        if isinstance(entry, Vectors):  # gensim keeps large arrays beside a model
+            arrays = (
+                a for p in paths.values() for a in p.parent.glob(f"{glob.escape(p.name)}.*.npy")
+            )
+            paths = paths | {array.name: array for array in arrays}
+        files = {name: file_hash(path) for name, path in paths.items()}
     except InputError:
         files = {}
     return files_input(files, place_of(source))

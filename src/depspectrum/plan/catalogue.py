@@ -74,6 +74,9 @@ class Catalogue(Frozen):
             if source.is_remote and not self.layout.download(source.key).receipt.exists()
         ]
 
+    def awaits_members(self, treebank: str) -> bool:
+        return bool(self.undecided(self.within(treebank)[1:]))
+
     def present(self, treebanks: Iterable[str]) -> list[str]:
         """Without the optional ones whose files are not there."""
         return [n for n in treebanks if not self.treebanks[n].optional or self.has_files(n)]
@@ -104,6 +107,10 @@ class Catalogue(Frozen):
         entry = self.models[model]
         takes_them = entry.on(treebank).inputs.takes_vectors and not entry.start_from
         return takes_them and self.treebanks[treebank].vectors is not None
+
+    def rehearses_vectors(self, treebank: str, model: str) -> bool:
+        """Training them on raw text would take too long."""
+        return self.uses_vectors(treebank, model) and not self.texts(treebank)
 
     def encoder(self, treebank: str, model: str) -> Source | None:
         return self.models[model].on(treebank).pretrained

@@ -154,11 +154,14 @@ class Contents:
 
     def select_in_memory(self, search: Select) -> Selection | None:
         records = [trial.folder(self.layout).record for trial in search.trials(self.catalogue)]
+        grid, [earlier] = self.catalogue.models[search.model].trials, search.results(self.layout)
         with _foreseeing():
-            return select_on_dev(self.catalogue.models[search.model].trials, records)
+            return select_on_dev(grid, records, earlier)
         return None
 
     def _split_in_memory(self, treebank: str) -> Parts | None:
+        if self.catalogue.awaits_members(treebank):
+            return None
         with _foreseeing():
             corpus = self.catalogue.corpus(treebank)
             if not corpus.source.treebanks:

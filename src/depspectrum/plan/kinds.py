@@ -88,7 +88,7 @@ class FastText(Job):
     def basis(self, today: Contents) -> Basis:
         settings = today.catalogue.texts(self.treebank)
         assert settings
-        dev, test = (today.sentences(self.treebank, part, basis.WORDS) for part in PARTS[1:])
+        dev, test = (today.sentences(self.treebank, part, basis.HELD_OUT) for part in PARTS[1:])
         return basis.of_fasttext(settings, dev, test)
 
 
@@ -370,6 +370,30 @@ class Report(Job):
             settings={"release": VERSION},
             inputs={"study": study, "results": today.everything_before(self)},
         )
+
+
+@dataclass(frozen=True)
+class Rehearse(Job):
+    """It tries the machine as it is today, so it has no proof and is always run again."""
+
+    rule = "rehearse_model"
+    treebank: str
+    model: str
+    size: Size
+
+    def needs(self, catalogue: Catalogue) -> list[Job]:
+        needs: list[Job] = [Split(self.treebank)]
+        if self.size != "full":
+            needs.append(Subset(self.treebank, self.size))
+        if catalogue.rehearses_vectors(self.treebank, self.model):
+            needs.append(Trim(self.treebank))
+        return needs
+
+    def results(self, layout: Layout) -> list[Path]:
+        return [layout.rehearsal(self.treebank, self.model, self.size)]
+
+    def basis(self, today: Contents) -> Basis:
+        return Basis(inputs={})
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from functools import cache
 from pathlib import Path
 
 from depspectrum.paths import RunFolder, proof_of
-from depspectrum.plan.adoption import adopted
+from depspectrum.plan.adoption import adopted, stored_jobs
 from depspectrum.plan.catalogue import Catalogue
 from depspectrum.plan.causes import Cause, causes_against, stored_proof
 from depspectrum.plan.contents import Contents
-from depspectrum.plan.kinds import Job, Predict, Train, Training
+from depspectrum.plan.kinds import Job, Predict, Split, Train, Training
 from depspectrum.records import Proof, RunRecord
 
 
@@ -54,12 +54,20 @@ class State:
         earlier = shelf.run(job.basis(self.today).digest)
         return earlier if proof_of(earlier.record).exists() else None
 
+    def adopt_all(self, treebank: str) -> None:
+        """Before its parts are rewritten, since they show what its older results were made from."""
+        for job in stored_jobs(treebank, self.catalogue):
+            self.causes(job)
+
     def _causes(self, job: Job) -> list[Cause]:
         if not job.results(self.layout)[0].exists():
             return [Cause("new")]
+        if isinstance(job, Split) and self.catalogue.awaits_members(job.treebank):
+            return [Cause("waiting", "optional members")]
         causes = self._against_its_proof(job)
-        if isinstance(job, Train) and not causes:
-            causes = self._against_its_proof(Predict(job.key, job.key.treebank))
+        if isinstance(job, Train):
+            of_predictions = self._against_its_proof(Predict(job.key, job.key.treebank))
+            causes = causes or of_predictions
         return [Cause("forced")] if self.is_forced(job) else causes
 
     def _against_its_proof(self, job: Job) -> list[Cause]:

@@ -1,5 +1,6 @@
 """The jobs of one study."""
 
+import math
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Self
 
 from depspectrum.config.base import require_known
 from depspectrum.config.catalogue import Configuration
+from depspectrum.config.models import Size
 from depspectrum.config.studies import Study, ensemble_of
 from depspectrum.plan.catalogue import Catalogue
 from depspectrum.plan.keys import (
@@ -82,6 +84,14 @@ class Plan(Catalogue):
             for treebank, model, size in dict.fromkeys(grids)
             for trial in self.models[model].trials
         ]
+
+    def to_rehearse(self) -> list[tuple[str, str, Size]]:
+        """Each model with each of its encoders, on the first treebank and at the largest size."""
+        runs = [run for run in self.every_run() if not self.models[run.model].start_from]
+        chosen: dict[object, tuple[str, str, Size]] = {}
+        for run in sorted(runs, key=lambda run: -math.inf if run.size == "full" else -run.size):
+            chosen.setdefault((run.model, self.encoder(run.treebank, run.model)), run[:3])
+        return list(chosen.values())
 
     def ensembles(self) -> list[EnsembleKey]:
         study, seeds = self.study, "-".join(map(str, sorted(self.study.seeds)))

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, nullcontext
@@ -22,7 +23,10 @@ _KEPT = "The replies so far are kept, so the same command goes on from here."
 _NEVER_ANSWERED: dict[str | None, Reply] = {
     "context_length_exceeded": Reply(text="", cut_off=True),
     "content_filter": Reply(text=""),
+    "invalid_prompt": Reply(text=""),
 }
+# The client's own waits add up to half a minute, and many limits are by the minute or longer.
+RATE_LIMIT_WAITS = (30, 60, 120, 240, 480)
 
 
 @dataclass(frozen=True)
@@ -34,12 +38,21 @@ class Remote:
     def identity(self) -> object:
         return [self.settings.url, self.settings.model, self._options]
 
-    version_1_identity = identity
+    @property
+    def version_1_identity(self) -> object:
+        return Remote(
+            self.settings.model_copy(update={"token_ceiling": None}), self.max_tokens
+        ).identity
+
+    @property
+    def batch_sentences(self) -> None:
+        return None
 
     @property
     def _options(self) -> dict[str, Any]:
         """`extra` can change any of them, and leave one out with null."""
-        options = {"temperature": 0, "max_completion_tokens": self.max_tokens} | self.settings.extra
+        most = self.max_tokens or self.settings.token_ceiling
+        options = {"temperature": 0, "max_completion_tokens": most} | self.settings.extra
         return {name: value for name, value in options.items() if value is not None}
 
     def key(self) -> str | None:
@@ -64,6 +77,21 @@ class Remote:
                 timeout=settings.timeout_seconds,
             )
 
+        stopping = threading.Event()
+
+        def ask_patiently(index: int) -> None:
+            for wait in RATE_LIMIT_WAITS:
+                try:
+                    return ask(index)
+                except openai.RateLimitError as error:
+                    said_how_long = any("retry-after" in name for name in error.response.headers)
+                    if said_how_long or error.code == "insufficient_quota":
+                        raise
+                    log.warning("%s limits the rate, so this waits %d s", settings.url, wait)
+                    if stopping.wait(wait):
+                        raise
+            return ask(index)
+
         def ask(index: int) -> None:
             messages: Any = conversations[index]
             try:
@@ -79,7 +107,9 @@ class Remote:
 
         pool = ThreadPoolExecutor(settings.parallel)
         try:
-            for request in as_completed([pool.submit(ask, n) for n in range(len(conversations))]):
+            for request in as_completed(
+                [pool.submit(ask_patiently, n) for n in range(len(conversations))]
+            ):
                 request.result()
         except (openai.OpenAIError, ValueError) as error:
             cause = str(error).replace(key, "[key]") if key else str(error)  # servers repeat it
@@ -87,6 +117,7 @@ class Remote:
                 cause = "the key was refused. Check `endpoint.key_variable`, and that variable."
             raise InputError(f"{settings.url}: {shorten(cause, 500)} {_KEPT}") from None
         finally:
+            stopping.set()
             pool.shutdown(cancel_futures=True)  # requests under way are paid for, so they finish
             client.close()
 

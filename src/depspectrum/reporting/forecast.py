@@ -11,6 +11,7 @@ from depspectrum.plan import Plan, RunKey, TrialKey
 from depspectrum.plan.kinds import Predict, Split, Train, Tune
 from depspectrum.plan.state import State
 from depspectrum.records import Manifest, RunRecord
+from depspectrum.reporting import hardware
 from depspectrum.reporting.agenda import Agenda
 from depspectrum.reporting.requests import requests
 from depspectrum.reporting.wording import duration, listed, number, plural
@@ -24,11 +25,13 @@ def forecast(configuration: Configuration, name: str) -> str:
     study, state = plan.study, State(plan)
     trials = {key: state.record(Tune(key)) for key in plan.trials()}
     runs = {key: state.record(Train(key)) for key in plan.every_run()}
-    sizes = {
-        name: Manifest.read(plan.layout.data(name).manifest).parts["train"].sentences
+    manifests = {
+        name: Manifest.read(plan.layout.data(name).manifest)
         for name in plan.present(plan.treebanks)
         if state.is_up_to_date(Split(name))
     }
+    sizes = {name: manifest.parts["train"].sentences for name, manifest in manifests.items()}
+    measured, is_a_bound = hardware.rehearsals(plan), False
     agenda = Agenda.of(plan, state)
     rows = [("model", "rule", "done", "to do", "time to go")]
     total, unknown = 0.0, 0
@@ -41,11 +44,20 @@ def forecast(configuration: Configuration, name: str) -> str:
             known = [r for r in own.values() if r] or [
                 r for k, r in trials.items() if r and k.model == model
             ]
-            seconds = _seconds(
-                plan, [j for j in waiting if j not in agenda.set_aside], known, sizes
-            )
-            total, unknown = total + (seconds or 0), unknown + (seconds is None) * len(waiting)
+            to_train = [job for job in waiting if job not in agenda.set_aside]
+            seconds = _seconds(plan, to_train, known, sizes)
             shown = "unknown" if seconds is None else duration(seconds)
+            if (
+                seconds is None
+                and model in measured
+                and all(j.treebank in manifests for j in to_train)
+            ):
+                seconds = sum(
+                    hardware.most_seconds(plan, job, manifests[job.treebank], measured[model])
+                    for job in to_train
+                )
+                shown, is_a_bound = f"up to {duration(seconds)}", True
+            total, unknown = total + (seconds or 0), unknown + (seconds is None) * len(waiting)
             rows.append((model, rule, str(len(own) - len(waiting)), str(len(waiting)), shown))
     for rule, records in (("tune", trials.values()), ("train", runs.values())):
         done = sum(record is not None for record in records)
@@ -60,12 +72,14 @@ def forecast(configuration: Configuration, name: str) -> str:
     return "\n".join(
         [
             f"Study {plan.name}: {' x '.join(shape)}\n",
-            *(f"  {a:{width}}  {b:7}  {c:>5}  {d:>5}  {e:>10}".rstrip() for a, b, c, d, e in rows),
+            *(f"  {a:{width}}  {b:7}  {c:>5}  {d:>5}  {e:>15}".rstrip() for a, b, c, d, e in rows),
             *agenda.lines(),
-            f"\nTime: {_time(total, unknown)}",
+            f"\nTime: {_time(total, unknown, is_a_bound)}",
+            *hardware.memory(plan, measured),
             *requests(plan, state, runs),
             *_downloads(plan),
             _disk(plan, runs, configuration),
+            *hardware.checkpoints(plan, {**trials, **runs}, measured),
             *absences(plan),
             *_absent_sources(plan),
         ]
@@ -128,10 +142,12 @@ def _sentences(job: Job, sizes: dict[str, int]) -> int | None:
     return min([*limits, *([] if job.size == "full" else [job.size])], default=None)
 
 
-def _time(seconds: float, unknown: int) -> str:
+def _time(seconds: float, unknown: int, is_a_bound: bool) -> str:
     if unknown and not seconds:
-        return "unknown until a job of each model has finished."
+        return "unknown until a job of each model has finished, or `depspectrum run rehearse`."
     rest = f", and {plural(unknown, 'job')} of models with none finished" if unknown else ""
+    if is_a_bound:
+        return f"up to {duration(seconds)}, summed over jobs, if none stops early{rest}."
     return f"about {duration(seconds)} of training, summed over jobs{rest}."
 
 

@@ -15,6 +15,8 @@ from depspectrum.files import atomic, remove
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 2  # the stamp of version 1 rests on paths and file times
+MOST_OF_THE_TIME = 0.02  # that a job spends on writing them
+ASSUMED_MEGABYTES_A_SECOND = 200  # of shared storage, until the first write has been timed
 
 
 class Checkpoint:
@@ -24,14 +26,20 @@ class Checkpoint:
         self.version_1_stamp = version_1_stamp
         self.path, self.stamp, self.interval = path, stamp, interval
         self.saved_at = time.monotonic()
+        self.last_cost = 0.0  # in seconds
 
-    def is_due(self) -> bool:
-        return time.monotonic() - self.saved_at >= self.interval
+    def is_due(self, megabytes: float) -> bool:
+        """An interval of 0 asks for one after every epoch, whatever that costs."""
+        cost = self.last_cost or megabytes / ASSUMED_MEGABYTES_A_SECOND
+        wait = max(self.interval, cost / MOST_OF_THE_TIME) if self.interval else 0
+        return time.monotonic() - self.saved_at >= wait
 
     def save(self, state: dict[str, Any]) -> None:
+        started = time.monotonic()
         with atomic(self.path) as scratch:
             torch.save({"format_version": FORMAT_VERSION, "stamp": self.stamp, **state}, scratch)
         self.saved_at = time.monotonic()
+        self.last_cost = self.saved_at - started
 
     @property
     def folder(self) -> Path:

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from depspectrum.config.studies import Rule
 from depspectrum.data.sentences import Sentence
+from depspectrum.errors import InputError
 from depspectrum.parsers.annotation import Wishes
 from depspectrum.parsers.batches import within_budget
 from depspectrum.parsers.engine import Item, Learner
@@ -43,13 +44,15 @@ class Trainer(Generic[Item]):
         self.resumed_after: list[int] = []
         self.best_weights: dict[str, Tensor] = {}
         self.diverged = False
+        self.pass_tokens = self.settings.pass_tokens
 
     def fit(self, checkpoint: Checkpoint) -> None:
         """Train until dev stops improving, and leave the network with its best weights."""
         if state := checkpoint.load():
             self._restore(state)
+        weights = sum(parameter.numel() for parameter in self.parameters.values())
         while not self._finished() and self.run_epoch():
-            if checkpoint.is_due():
+            if checkpoint.is_due(self.settings.checkpoint_megabytes(weights)):
                 checkpoint.save(self._state())
         self._set_weights(self.best_weights)
 
@@ -64,7 +67,7 @@ class Trainer(Generic[Item]):
         losses = []
         for step, batch in enumerate(batches, start=(number - 1) * len(batches)):
             factor = rate_factor(self.settings, step, self.settings.epochs * len(batches))
-            losses.append(self._update(batch, factor))
+            losses.append(self.update(batch, factor))
             self.average.update(step)
         loss = torch.stack(losses).mean().item()
         if not math.isfinite(loss):
@@ -89,14 +92,10 @@ class Trainer(Generic[Item]):
         )
         return True
 
-    def _update(self, batch: Sequence[Item], rate: float) -> Tensor:
-        targets = sum(example.targets for example in batch)
-        limit = self.settings.pass_tokens
-        total = torch.zeros((), device=self.network.device)
-        for part in within_budget(batch, limit) if limit else [slice(None)]:
-            loss = self.network.loss(batch[part]) / targets
-            self.scaler.scale(loss).backward()
-            total += loss.detach()
+    def update(self, batch: Sequence[Item], rate: float) -> Tensor:
+        while (total := self._gradient(batch)) is None:
+            self.optimiser.zero_grad()
+            self._shrink_passes(batch)
         self.scaler.unscale_(self.optimiser)
         nn.utils.clip_grad_norm_(self.parameters.values(), self.settings.clip, foreach=True)
         for group in self.optimiser.param_groups:
@@ -105,6 +104,34 @@ class Trainer(Generic[Item]):
         self.scaler.update()
         self.optimiser.zero_grad()
         return total
+
+    def _gradient(self, batch: Sequence[Item]) -> Tensor | None:
+        """The batch's loss, or None if the GPU ran out of memory."""
+        targets = sum(example.targets for example in batch)
+        total = torch.zeros((), device=self.network.device)
+        try:
+            for part in self._passes(batch):
+                loss = self.network.loss(part) / targets
+                self.scaler.scale(loss).backward()
+                total += loss.detach()
+        except torch.OutOfMemoryError:
+            return None  # which frees what the failed pass holds
+        return total
+
+    def _passes(self, batch: Sequence[Item]) -> list[Sequence[Item]]:
+        limit = self.pass_tokens
+        return [batch[part] for part in within_budget(batch, limit)] if limit else [batch]
+
+    def _shrink_passes(self, batch: Sequence[Item]) -> None:
+        """Batches stay as they are, and so do the updates."""
+        sizes = [len(part) * part[-1].tokens for part in self._passes(batch) if len(part) > 1]
+        if not sizes:
+            raise InputError(
+                f"the GPU ran out of memory on one sentence of up to {batch[-1].tokens} tokens. "
+                "Use a card with more memory, or fewer jobs on it (`resources.jobs_per_gpu`)."
+            )
+        self.pass_tokens = max(sizes) // 2
+        log.warning("the GPU ran out of memory, so `pass_tokens` is now %d", self.pass_tokens)
 
     def _optimiser(self) -> torch.optim.Optimizer:
         settings, pretrained = self.settings, set(self.network.pretrained_parameters())

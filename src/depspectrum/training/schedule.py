@@ -1,6 +1,5 @@
 """What each step trains on, and at which rate. Both follow from the step, so resuming is exact."""
 
-import math
 import random
 from collections.abc import Sequence
 from itertools import accumulate
@@ -24,13 +23,9 @@ def epoch_batches(
 ) -> list[list[Item]]:
     """Batches of similar length, each in rising order. Their number is the same in every epoch."""
     ordered = sorted(shuffler.sample(examples, len(examples)), key=lambda each: each.tokens)
-    if settings.batch_sentences:
-        costs = [1] * len(ordered)
-        count = math.ceil(len(ordered) / settings.batch_sentences)
-    else:
-        costs = [example.tokens for example in ordered]
-        count = max(settings.min_batches, math.ceil(sum(costs) / settings.batch_tokens))
+    costs = [1 if settings.batch_sentences else example.tokens for example in ordered]
     total = sum(costs)
+    count = settings.batches(len(ordered), total)
     batches: dict[int, list[Item]] = {}
     for example, before in zip(ordered, accumulate(costs, initial=0), strict=False):
         batches.setdefault(before * count // total, []).append(example)

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -16,8 +15,6 @@ from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus, Text, Vectors
 from depspectrum.errors import InputError
 from depspectrum.plan import TUNING_SEED, Catalogue, EnsembleKey, Plan, RunKey, TrialKey, kinds
-
-MEMORY_GROWTH, TIME_GROWTH = 1.5, 2  # for each further attempt
 
 
 class Wildcards(Protocol):
@@ -34,7 +31,7 @@ class Wildcards(Protocol):
 
 class Jobs:
     def __init__(self, configuration: Configuration, on_cluster: bool) -> None:
-        self.configuration, self.on_cluster = configuration, on_cluster
+        self.configuration = configuration
         self.catalogue = Catalogue.of(configuration)
         self.layout = self.catalogue.layout
         self.downloads = self.catalogue.downloads()
@@ -74,6 +71,8 @@ class Jobs:
                 return kinds.Score(_ensemble(job), job.treebank)
             case "study_report" | "language_report":
                 return kinds.Report.on(self.plan(job), getattr(job, "treebank", None))
+            case "rehearse_model":
+                return kinds.Rehearse(job.treebank, job.model, size_from(job.size))
             case "partial_report":
                 return kinds.PartialReport(job.study)
             case "published_report":
@@ -88,6 +87,14 @@ class Jobs:
 
     def all_manifests(self, job: Wildcards) -> list[Path]:
         return [self.layout.data(n).manifest for n in self.chosen.present(self.chosen.treebanks)]
+
+    def all_rehearsed(self, job: Wildcards) -> list[Path]:
+        """The models' measurements, and the vectors and counts of pieces that the study needs."""
+        plan, layout = self.chosen, self.layout
+        pairs = {run[:2] for run in plan.every_run()}
+        files = {layout.data(t).vectors for t, model in pairs if plan.rehearses_vectors(t, model)}
+        files |= {layout.data(t).pieces(key) for (t, _), key in plan.encoder_keys().items()}
+        return [*(layout.rehearsal(*each) for each in plan.to_rehearse()), *sorted(files)]
 
     def download(self, job: Wildcards) -> str:
         source = self.downloads[job.key].source.without_description()
@@ -151,6 +158,10 @@ class Jobs:
         used = self.catalogue.uses_vectors(job.treebank, job.model)
         return [self.layout.data(job.treebank).vectors] if used else []
 
+    def rehearsed_vectors(self, job: Wildcards) -> list[Path]:
+        used = self.catalogue.rehearses_vectors(job.treebank, job.model)
+        return self.trimmed_vectors(job) if used else []
+
     def selection(self, job: Wildcards) -> list[Path]:
         path = self.catalogue.selection(job.treebank, job.model, size_from(job.size))
         return [path] if path else []
@@ -182,26 +193,6 @@ class Jobs:
 
     def keep_weights(self, job: Wildcards) -> str:
         return self.configuration.weights_kept(job.treebank, job.model)
-
-    def threads(self, job: Wildcards) -> int:
-        return self.catalogue.models[job.model].resources.threads
-
-    def memory_mb(self, job: Wildcards, attempt: int) -> int:
-        first = 1000 * self.catalogue.models[job.model].resources.memory_gb
-        return round(first * MEMORY_GROWTH ** (attempt - 1))
-
-    def minutes(self, job: Wildcards, attempt: int) -> int:
-        return self.catalogue.models[job.model].resources.minutes * TIME_GROWTH ** (attempt - 1)
-
-    def device(self, job: Wildcards) -> str:
-        wanted = self.configuration.device
-        for_a_cpu = not self.catalogue.models[job.model].resources.gpu
-        return "cpu" if wanted == "auto" and for_a_cpu else wanted
-
-    def gpus(self, job: Wildcards) -> int:
-        device = self.device(job)
-        available = self.on_cluster or shutil.which("nvidia-smi") is not None
-        return int(device == "cuda" or (device == "auto" and available))
 
     def _vectors(self, job: Wildcards) -> Vectors:
         if not (entry := self.catalogue.treebanks[job.treebank].vectors):

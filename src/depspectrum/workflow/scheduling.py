@@ -48,9 +48,11 @@ class Scheduler:
         state = self._current_state()
         causes = state.causes(job)
         after = self._runs_before(job) if causes else {}
+        if causes and isinstance(job, Split):
+            state.adopt_all(job.treebank)
         adopted, state.adopted = state.adopted, {}
         self.announce(job, causes, (name for proof in adopted.values() for name in proof.assumed))
-        if not self.workflow.dryrun:
+        if self.workflow.executor_plugin and not self.workflow.dryrun:  # it is going to run jobs
             for path, proof in adopted.items():
                 proof.write(path)
         if causes:
@@ -59,6 +61,10 @@ class Scheduler:
             rules = {job.rule, *os.environ[FORCED_RULES].split()}
             os.environ[FORCED_RULES] = " ".join(sorted(rules))
         return Decision(not causes, [each.results(state.layout)[0] for each in after])
+
+    def look_again(self, treebank: str) -> None:
+        """An optional treebank's download may have been deleted since it was last looked for."""
+        self.workflow.dag.forcefiles.add(str(self.catalogue.layout.data(treebank).fetched))
 
     def force(self, job: Job) -> list[str]:
         """A training job first checks that it is needed, unless it gets this option."""

@@ -1,0 +1,66 @@
+"""A model's job cut short: a few steps of the real size, a checkpoint, and a few parses."""
+
+import math
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from depspectrum.config.catalogue import Device
+from depspectrum.config.parsers import ParserSettings
+from depspectrum.data.sentences import Sentence, write_sentences
+from depspectrum.data.training_data import TrainingData
+from depspectrum.hashes import digest
+from depspectrum.paths import RunFolder
+from depspectrum.records import Rehearsal
+from depspectrum.run import trained
+from depspectrum.training import provenance
+
+STEPS = 8  # in each of two epochs. The first warms up, and the second is timed
+LEAST_SENTENCES = 16
+
+
+def rehearse(
+    settings: ParserSettings, data: TrainingData, device: Device, scratch: Path
+) -> Rehearsal:
+    """Whatever it trains and parses is deleted. It never sees the test set."""
+    share = min(1, STEPS / settings.steps(len(data.train), _words(data.train)))
+    sample = replace(data, train=_sample(data.train, share), dev=_sample(data.dev, share))
+    short = settings.cut_short(STEPS)
+    text = (data.dev or data.train)[: settings.REHEARSED_PARSES]
+    scratch.mkdir(parents=True, exist_ok=True)
+    started = time.perf_counter()
+    with tempfile.TemporaryDirectory(dir=scratch, prefix=".rehearsing") as holding:
+        folder, given = RunFolder(Path(holding)), Path(holding, "given.conllu")
+        write_sentences(given, text)
+        with trained(short, sample, 0, folder, device, 0, replies=folder.path / "replies") as run:
+            run.predict(given, folder.predictions("given"), examine=False)
+            claimed, history = run.task.place.device, run.outcome.history
+    steps = short.steps(len(sample.train), _words(sample.train))
+    epochs = sum(epoch.seconds for epoch in history)
+    return Rehearsal(
+        settings=digest(settings.decisive()),
+        start_seconds=time.perf_counter() - started - epochs - run.parse_seconds,
+        step_seconds=history[-1].seconds / steps if history else 0,
+        parse_seconds=run.parse_seconds / len(text),
+        parameters=run.outcome.parameters,
+        peak_memory_mb=provenance.peak_memory_mb(),
+        gpu_memory_mb=torch.cuda.max_memory_reserved(claimed) / 1e6
+        if claimed.type == "cuda"
+        else None,
+        hardware=provenance.hardware(claimed),
+    )
+
+
+def _sample(sentences: list[Sentence], share: float) -> list[Sentence]:
+    """With the longest, which needs the most memory."""
+    count = max(LEAST_SENTENCES, math.ceil(share * len(sentences)))
+    if count >= len(sentences):
+        return sentences
+    return [*sentences[: count - 1], max(sentences[count - 1 :], key=len)]
+
+
+def _words(sentences: list[Sentence]) -> int:
+    return sum(map(len, sentences))

@@ -1,0 +1,247 @@
+"""What a real cluster does: no network, shared storage, killed jobs and limits on rates."""
+
+import errno
+import fcntl
+import re
+import subprocess
+import sys
+import threading
+from contextlib import nullcontext
+
+import pytest
+import torch
+import transformers
+from filelock import Timeout
+
+import depspectrum
+from benchmarks.pretend_gpu import pretend_gpu
+from depspectrum import InputError, locks
+from depspectrum.config.base import merge, nest
+from depspectrum.config.catalogue import load_configuration
+from depspectrum.data.sentences import read_sentences
+from depspectrum.data.training_data import TrainingData
+from depspectrum.parsers import products
+from depspectrum.parsers.causal import LocalModel, Student
+from depspectrum.parsers.network import Network
+from depspectrum.prompting import endpoint as endpoints
+from depspectrum.prompting.cache import replies_to
+from depspectrum.prompting.prompt import conversation
+from depspectrum.records import Rehearsal, Reply
+from depspectrum.rehearsal import rehearse
+from depspectrum.reporting.forecast import forecast
+from depspectrum.training import checkpoints
+from tests.support import toy
+from tests.support.commands import depspectrum as command
+from tests.support.commands import toy_study, write_yaml
+
+MODELS = load_configuration().models
+
+
+@pytest.fixture
+def sentences(data):
+    return list(read_sentences(data.part("dev")))
+
+
+@pytest.fixture
+def local(language_model):
+    changes = {"local.source": {"path": str(language_model)}, "prompt.max_tokens": 4}
+    return MODELS["smollm_tuned"].settings.changed(changes)
+
+
+def loaded(settings):
+    return LocalModel(
+        settings.local, settings.prompt, settings.pretrained.path, torch.device("cpu")
+    )
+
+
+def test_no_model_is_loaded_with_kernels_from_the_hub(sentences, tiny, local, monkeypatch):
+    asked = []
+    spy = lambda model, wanted, *more, **others: asked.append(wanted)  # noqa: E731
+    monkeypatch.setattr(transformers.PreTrainedModel, "set_use_kernels", spy)
+    Network.untrained(MODELS["rembert"].settings.changed(tiny["rembert"]), sentences, None)
+    loaded(local).load(torch.float32)
+    assert asked == [False, False]
+
+
+def test_a_job_never_asks_the_hub(server, data, tmp_path):
+    settings = MODELS["minilm_small"].settings.as_argument()
+    files = ("--train", data.part("train"), "--dev", data.part("dev"), "--out", tmp_path / "out")
+    job = command(
+        "step", "rehearse", "--settings", settings, *files, env=server.as_hub(tmp_path), ok=False
+    )
+    assert ("could not fetch" in job.output, server.requests) == (True, [])
+
+
+def test_checkpoints_take_a_fiftieth_of_the_time_at_most(tmp_path, monkeypatch):
+    now, writes = [0.0], []
+
+    def save_slowly(state, path):
+        writes.append(45)
+        now[0] += 45
+        path.touch()
+
+    monkeypatch.setattr(checkpoints.time, "monotonic", lambda: now[0])
+    monkeypatch.setattr(checkpoints.torch, "save", save_slowly)
+    checkpoint = checkpoints.Checkpoint(tmp_path / "checkpoint.pt", "", 120, str)
+    for _ in range(3000):
+        now[0] += 5
+        if checkpoint.is_due(megabytes=8000):
+            checkpoint.save({})
+    assert 0.015 < sum(writes) / now[0] <= 0.02
+
+
+def test_plan_counts_checkpoints_and_names_large_cards(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "Checkpoints: up to 9,280 MB" in forecast(load_configuration(), "paper")
+    study = load_configuration(toy_study(tmp_path, models=["gemma_12b_tuned"]))
+    assert "an estimated 40 GB or more for gemma_12b_tuned" in forecast(study, "mine")
+
+
+HOLD_WITHOUT_FLOCK = """
+import errno, fcntl, pathlib, socket, sys
+def flock(*arguments):
+    raise OSError(errno.ENOSYS, "no flock")
+fcntl.flock, socket.gethostname = flock, lambda: "another-node"
+from depspectrum import locks
+locks.LEASE_SECONDS = 1
+with locks.locked(pathlib.Path(sys.argv[1])):
+    print(flush=True)
+    input()
+"""
+
+
+def test_without_flock_a_killed_jobs_lock_does_not_block_its_retry(tmp_path, monkeypatch):
+    def flock(*arguments):
+        raise OSError(errno.ENOSYS, "no flock")
+
+    monkeypatch.setattr(fcntl, "flock", flock)
+    monkeypatch.setattr(locks, "LEASE_SECONDS", 1)
+    holder = [sys.executable, "-c", HOLD_WITHOUT_FLOCK, tmp_path / ".lock"]
+    with subprocess.Popen(holder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
+        job.stdout.readline()
+        with pytest.raises(Timeout), locks.locked(tmp_path / ".lock", 0):
+            pass
+        job.kill()
+    with locks.locked(tmp_path / ".lock", 60):
+        assert "another-node" not in (tmp_path / ".lock.lease").read_text()
+
+
+def test_seeds_of_a_local_model_share_the_work_and_never_wait(sentences, tmp_path):
+    prompts = [conversation(each, (), "SUD") for each in sentences]
+    busy, released = threading.Event(), threading.Event()
+
+    class Seed:
+        identity = version_1_identity = "one model"
+        batch_sentences, answered = 5, 0
+
+        def __init__(self, stalls):
+            self.stalls = stalls
+
+        def reply(self, conversations, keep):
+            if self.stalls:
+                busy.set()
+                assert released.wait(60)
+            self.answered += len(conversations)
+            for index, each in enumerate(conversations):
+                keep(index, Reply(text=each[-1]["content"]))
+
+    first = threading.Thread(target=replies_to, args=(prompts, slow := Seed(True), tmp_path))
+    first.start()
+    busy.wait()
+    replies = replies_to(prompts, Seed(False), tmp_path)
+    was_still_busy = first.is_alive()
+    released.set()
+    first.join()
+    assert [reply.text for reply in replies] == [each[-1]["content"] for each in prompts]
+    assert (was_still_busy, slow.answered) == (True, 5)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_recomputing_activations_on_a_gpu_gives_the_same_gradients(local, sentences):
+    def gradients(place):
+        torch.manual_seed(0)
+        with place:
+            student = Student(loaded(local), local.training).train()
+        student.loss(student.examples(sentences[:2], [])).backward()
+        trained = [p.grad for p in student.parameters() if p.requires_grad]
+        return student.model.is_gradient_checkpointing, trained
+
+    (on_gpu, found), (on_cpu, expected) = gradients(pretend_gpu()), gradients(nullcontext())
+    assert (on_gpu, on_cpu) == (True, False)
+    torch.testing.assert_close(found, expected)
+
+
+@pytest.fixture
+def parse_at(endpoint, data, tmp_path):
+    def parse(name="gpt_4o", **changes):
+        files = data.part("train"), data.part("dev"), tmp_path / "model"
+        parser = depspectrum.train(name, *files, settings=endpoint.settings(**changes))
+        return parser.parse(data.part("test"))
+
+    return parse
+
+
+def test_one_refused_prompt_does_not_end_the_job(endpoint, parse_at):
+    endpoint.faults = [(400, {"error": {"code": "invalid_prompt", "message": "flagged"}})]
+    assert [None in each.heads for each in parse_at()].count(True) == 1
+
+
+def test_a_rate_limit_that_names_no_wait_is_waited_out(endpoint, parse_at, monkeypatch, caplog):
+    monkeypatch.setattr(endpoints, "RATE_LIMIT_WAITS", (0, 0, 0))
+    endpoint.says_how_long = False
+    endpoint.faults = [(429, {"error": {"code": "insufficient_quota", "message": "no credit"}})]
+    with pytest.raises(InputError, match="429"):
+        parse_at(retries=0)
+    endpoint.faults = [429] * 3
+    assert all(None not in each.heads for each in parse_at(retries=0))
+    assert caplog.text.count("limits the rate") == 3
+
+
+def test_geminis_requests_have_a_token_cap_and_its_earlier_replies_still_count(
+    endpoint, parse_at, tmp_path
+):
+    parse_at("gemini_3_1", token_ceiling=None)
+    asked = len(endpoint.requests)
+    parse_at("gemini_3_1")
+    assert len(endpoint.requests) == asked
+    parse_at("gemini_3_1", model="another")
+    assert endpoint.requests[-1]["max_completion_tokens"] == 32768
+
+
+def test_products_go_to_torch_if_its_private_operators_change(monkeypatch):
+    def gone(*arguments):
+        raise AttributeError
+
+    monkeypatch.setattr(products, "_onednn", gone)
+    monkeypatch.setattr(products, "_has_onednn", products._has_onednn.__wrapped__)
+    inputs, weight = torch.randn(3, 600), torch.randn(600, 600)
+    torch.testing.assert_close(products.linear(inputs, weight), inputs @ weight.t())
+
+
+@pytest.mark.parametrize(
+    "model", ["stack_pointer_small", "rembert", "stanza_small", "smollm_tuned"]
+)
+def test_every_family_is_rehearsed_and_leaves_nothing(model, tiny, local, data, tmp_path):
+    changes = tiny.get(model, toy.TINY_STANZA)
+    settings = local if model == "smollm_tuned" else MODELS[model].settings.changed(changes)
+    given = TrainingData.from_split(data.part("train"), data.part("dev"), settings, None)
+    assert rehearse(settings, given, "cpu", tmp_path / "scratch").parameters > 0
+    assert list((tmp_path / "scratch").iterdir()) == []
+
+
+@pytest.mark.system
+def test_plan_scales_a_rehearsal_to_the_whole_study(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    study = merge(
+        toy_study(tmp_path, seeds=[1, 2]), {"models": {"tiny": {"grid": {"training.lr": [1]}}}}
+    )
+    command("run", "rehearse", "--configfile", write_yaml(tmp_path / "mine.yaml", study))
+    file = tmp_path / "results/rehearsal/toy/tiny/full.json"
+    costs = {"start_seconds": 5, "step_seconds": 2, "parse_seconds": 1, "peak_memory_mb": 2900}
+    Rehearsal.read(file).model_copy(update=costs).write(file)
+    text = forecast(load_configuration(study), "mine")
+    # A trial has 1 epoch of 8 steps. A run has 2, and parses 6 sentences.
+    assert re.search(r"tune +0 +1 +up to 21 s\n.*train +0 +2 +up to 86 s", text)
+    assert "2.9 GB of the 3 GB that it asks for. Raise its" in text
+    wider = merge(study, {"models": {"tiny": nest({"encoder.hidden": 99})}})
+    assert "Rehearsed" not in forecast(load_configuration(wider), "mine")
