@@ -132,7 +132,10 @@ def test_parquet_gives_the_same_trees_and_names_its_columns(data, prepare, tmp_p
     parquet.write_table(pa.table(columns, metadata={"huggingface": json.dumps(features)}), path)
     with pytest.raises(InputError, match=r"called 'tokens'.*has: wordforms"):
         prepare(path)
-    found, expected = prepare(path, columns={"form": "wordforms"})[1], prepare(data.part("train"))[1]
+    found, expected = (
+        prepare(path, columns={"form": "wordforms"})[1],
+        prepare(data.part("train"))[1],
+    )
     for ours, theirs in zip(found["train"], expected["train"], strict=True):
         assert ours.lines == theirs.lines[1:]
 

@@ -37,7 +37,7 @@ def retrieve(url: str, file: Path) -> None:
             response = getattr(error, "response", None)
             if (arrived := _resumable_bytes(part)) > most:
                 waits, most = iter(RETRY_WAITS), arrived
-            wait = next(waits, None)
+            wait: float | None = next(waits, None)
             if wait is not None and response is not None:
                 wait = None if response.status_code in _FINAL else max(wait, _asked_wait(response))
             if wait is None or wait > LONGEST_WAIT:

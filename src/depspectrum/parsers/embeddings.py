@@ -1,6 +1,7 @@
 """A word's own representations: its embedding, its static vector and its spelling."""
 
 from functools import partial
+from typing import cast
 
 import numpy as np
 import torch
@@ -86,7 +87,8 @@ class SpellingEmbedding(nn.Module):
         """SuPar's would wait for the device several times, to learn the forms' lengths."""
         lengths, device = batch.spelling_lengths, batch.spellings.device
         grid = stacked.Grid(lengths, device)
-        directions = [stacked.Weights(*weights) for weights in self.network.lstm.all_weights]
+        lstm = cast(nn.LSTM, self.network.lstm)
+        directions = [stacked.Weights(*weights) for weights in lstm.all_weights]
         characters = grid.enter(self.network.embed(batch.spellings))
         forward, backward = grid.leave(stacked.layer(characters, directions, None, grid)).chunk(
             2, 2

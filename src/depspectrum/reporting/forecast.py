@@ -79,7 +79,7 @@ def forecast(configuration: Configuration, name: str) -> str:
             *requests(plan, state, runs),
             *_downloads(plan),
             _disk(plan, runs, configuration),
-            *hardware.checkpoints(plan, {**trials, **runs}, measured),
+            *hardware.checkpoints(plan, dict([*trials.items(), *runs.items()]), measured),
             *absences(plan),
             *_absent_sources(plan),
         ]
