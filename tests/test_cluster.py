@@ -245,3 +245,14 @@ def test_plan_scales_a_rehearsal_to_the_whole_study(tmp_path, monkeypatch):
     assert "2.9 GB of the 3 GB that it asks for. Raise its" in text
     wider = merge(study, {"models": {"tiny": nest({"encoder.hidden": 99})}})
     assert "Rehearsed" not in forecast(load_configuration(wider), "mine")
+
+
+@pytest.mark.system
+def test_a_rehearsal_finds_a_wrong_column_of_raw_text(tmp_path):
+    (tmp_path / "text.csv").write_text("id,efi\n1,kalu lomba\n")
+    vectors = {"texts": [{"source": {"path": "text.csv"}, "column": "efik"}]}
+    study = merge(toy_study(tmp_path), {"treebanks": {"toy": {"vectors": vectors}}})
+    file = write_yaml(tmp_path / "mine.yaml", study)
+    output = command("run", "rehearse", "--configfile", file, cwd=tmp_path, ok=False).output
+    assert re.search("error: .*text.csv.*efik", output)
+    assert (tmp_path / "results/rehearsal/toy/tiny/full.json").exists()

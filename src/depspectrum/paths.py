@@ -345,6 +345,9 @@ class Layout:
     def rehearsal(self, treebank: str, model: str, size: int | str) -> Path:
         return self.results / "rehearsal" / treebank / model / f"{size}.json"
 
+    def rehearsed_texts(self, treebank: str) -> Path:
+        return self.results / "rehearsal" / treebank / ".texts"
+
     def report(self, study: str) -> ReportFolder:
         return ReportFolder(self.results / "studies" / study)
 

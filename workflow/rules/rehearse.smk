@@ -31,3 +31,22 @@ rule rehearse_model:
         "depspectrum step rehearse --settings {params.settings:q} --train {input.train:q}"
         " --dev {input.dev:q} {params.optional:q} --device {resources.device}"
         " --out {output.measurements:q} 2> {log:q}"
+
+
+rule rehearse_texts:
+    """Reads the start of the raw text that a treebank's vectors will be trained on."""
+    input:
+        download=ancient(plainly(jobs.vector_receipts)),
+    output:
+        temp(touch(layout.rehearsed_texts("{treebank}"))),
+    log:
+        layout.log("rehearse", "{treebank}", "texts"),
+    localrule: True
+    conda:
+        "../../envs/core.yaml"
+    resources:
+        mem_mb=3000,
+    params:
+        settings=lambda wildcards: catalogue.texts(wildcards.treebank).as_argument(),
+    shell:
+        "depspectrum step rehearse-texts --settings {params.settings:q} 2> {log:q}"

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from depspectrum.api import Device
+from depspectrum.errors import InputError
 
 steps = typer.Typer(help="One job of the workflow.", rich_markup_mode=None)
 
@@ -180,6 +181,16 @@ def rehearse(
     words = WordVectors.load(vectors) if vectors else None
     data = TrainingData.from_split(train, dev, resolved, words)
     rehearsal.rehearse(resolved, data, device, out.parent).write(out)
+
+
+@steps.command()
+def rehearse_texts(settings: Json) -> None:
+    from depspectrum.config.treebanks import Vectors
+    from depspectrum.data.raw_text import lines_of
+
+    for text in Vectors.model_validate_json(settings).texts:
+        if not any(lines_of(text)):
+            raise InputError(f"{text.source.location} holds no text. Check its `column`.")
 
 
 @steps.command()

@@ -89,10 +89,12 @@ class Jobs:
         return [self.layout.data(n).manifest for n in self.chosen.present(self.chosen.treebanks)]
 
     def all_rehearsed(self, job: Wildcards) -> list[Path]:
-        """The models' measurements, and the vectors and counts of pieces that the study needs."""
+        """The models' measurements, and what shows that vectors, texts and tokenizers can be read."""
         plan, layout = self.chosen, self.layout
         pairs = {run[:2] for run in plan.every_run()}
         files = {layout.data(t).vectors for t, model in pairs if plan.rehearses_vectors(t, model)}
+        trained = {t for t, model in pairs if plan.uses_vectors(t, model) and plan.texts(t)}
+        files |= set(map(layout.rehearsed_texts, trained))
         files |= {layout.data(t).pieces(key) for (t, _), key in plan.encoder_keys().items()}
         return [*(layout.rehearsal(*each) for each in plan.to_rehearse()), *sorted(files)]
 
