@@ -89,7 +89,7 @@ class Jobs:
         return [self.layout.data(n).manifest for n in self.chosen.present(self.chosen.treebanks)]
 
     def all_rehearsed(self, job: Wildcards) -> list[Path]:
-        """The models' measurements, and what shows that vectors, texts and tokenizers can be read."""
+        """The models' measurements, and proof that vectors, texts and tokenizers can be read."""
         plan, layout = self.chosen, self.layout
         pairs = {run[:2] for run in plan.every_run()}
         files = {layout.data(t).vectors for t, model in pairs if plan.rehearses_vectors(t, model)}
