@@ -13,13 +13,13 @@ import torch
 
 import depspectrum
 from benchmarks import stock
-from depspectrum.config.catalogue import load_configuration
-from depspectrum.config.networks import GraphSettings
+from depspectrum.config.configuration import load_configuration
+from depspectrum.config.network_settings import GraphSettings
 from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus
 from depspectrum.data.splits import prepare_treebank
 from depspectrum.paths import DataFolder
-from depspectrum.scoring import score_files
+from depspectrum.tasks.parsing.scoring import score_files
 
 SEEDS = (1, 2, 3)
 THIRTY_EPOCHS = {"training.epochs": 30, "training.patience": 30}

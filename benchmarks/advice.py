@@ -18,17 +18,17 @@ import numpy as np
 import torch
 
 import depspectrum
-from depspectrum.advice.design import CANDIDATES, Design
+from depspectrum.advice.cross_validation import CANDIDATES, CrossValidation
 from depspectrum.advice.progress import Progress
 from depspectrum.advice.results import Advice, held_out, recommended, suspects
-from depspectrum.confidence import outcomes
-from depspectrum.data.checks import problems_in, sift
+from depspectrum.data.checks import check_sentences, problems_in
 from depspectrum.data.sentences import Sentence, write_sentences
 from depspectrum.data.training_data import TrainingData
 from depspectrum.data.treebank import read_treebank
 from depspectrum.paths import AdviceFolder, RunFolder
 from depspectrum.records import RunRecord
 from depspectrum.run import trained
+from depspectrum.tasks.parsing.confidence import outcomes
 
 HAVE, LATER, PLANTED, BINS = 400, 800, 50, 10
 
@@ -83,7 +83,7 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     torch.set_num_threads(1)
     work, rng = arguments.work / arguments.treebank.resolve().name, random.Random(0)
-    every = sift(read_treebank([arguments.treebank]))[0]
+    every = check_sentences(read_treebank([arguments.treebank]))[0]
     rng.shuffle(every)
     have, test = in_progress(every[:HAVE], rng), every[LATER:]
     write_sentences(test_file := work / "test.conllu", test)
@@ -93,20 +93,22 @@ def main() -> None:
     started, out = time.perf_counter(), AdviceFolder(work / "advice")
     depspectrum.advise(export, out=out.path, cores=arguments.cores)
     minutes = (time.perf_counter() - started) / 60
-    design = Design.of(have, CANDIDATES, {}, out)
+    design = CrossValidation.of(have, CANDIDATES, {}, out)
     parses = {model: held_out(design, model, "full") for model in CANDIDATES}
-    advice = Advice.of(design, parses, recommended(parses), sift(have)[1])
-    runs = (design.catalogue.layout.run(*r) for r in design.trials() + design.sequels(advice.best))
+    advice = Advice.of(design, parses, recommended(parses), check_sentences(have)[1])
+    runs = (
+        design.catalogue.layout.run(*r) for r in design.trials() + design.final_runs(advice.best)
+    )
     peak = max(RunRecord.read(run.record).peak_memory_mb or 0 for run in runs)
     print(f"advise: {minutes:.1f} min, {peak:,.0f} MB at most; it recommends {advice.best}")
     parsed = depspectrum.load(out.model).parse(test_file, confidence=True)
     print(f"calibration error: {calibration_error(test, parsed):.3f}, on {len(test)} sentences")
 
     real = las_after(advice, have + every[HAVE:LATER], test_file, RunFolder(work / "later"))
-    print(f"at {LATER} sentences: {advice.outlook[-1]}; real LAS {real:.1f}", flush=True)
+    print(f"at {LATER} sentences: {advice.extrapolations[-1]}; real LAS {real:.1f}", flush=True)
 
     planted = plant(flawed := list(have), rng)
-    design = Design.of(flawed, [advice.best], {}, AdviceFolder(work / "planted"))
+    design = CrossValidation.of(flawed, [advice.best], {}, AdviceFolder(work / "planted"))
     design.write()
     Progress(design, arguments.cores).run(design.trials(), later=[])
     found = {(s.gold.sent_id, s.word) for s in suspects(held_out(design, advice.best, "full"))}

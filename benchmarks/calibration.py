@@ -11,7 +11,7 @@ import pandas as pd
 from depspectrum.analysis.crossover import Contrast, Crossover
 from depspectrum.analysis.curves import fit_curve
 from depspectrum.analysis.trends import fit_line
-from depspectrum.analysis.uncertainty import ALPHA, Bootstrap, Group
+from depspectrum.analysis.uncertainty import ALPHA, Bootstrap, ModelAtSize
 from depspectrum.records import Counts
 
 SIMULATIONS = 1000
@@ -22,23 +22,23 @@ CONTRAST = Contrast("a", "b", "las")
 
 
 @dataclass(frozen=True)
-class Design:
+class CrossValidation:
     sentences: int
     seeds: int
     seed_spread: float  # LAS points, beyond the luck of single words
 
 
 DESIGNS = (
-    Design(46, 5, 0.5),
-    Design(120, 2, 0.5),
-    Design(500, 2, 1),
-    Design(500, 3, 0.5),
-    Design(500, 5, 1.5),
+    CrossValidation(46, 5, 0.5),
+    CrossValidation(120, 2, 0.5),
+    CrossValidation(500, 2, 1),
+    CrossValidation(500, 3, 0.5),
+    CrossValidation(500, 5, 1.5),
 )
 
 
 def simulated_runs(
-    rng: np.random.Generator, truth: dict[Group, float], design: Design
+    rng: np.random.Generator, truth: dict[ModelAtSize, float], design: CrossValidation
 ) -> Bootstrap:
     """Sentences differ in difficulty, for all models and for each; seeds differ in quality."""
     words = rng.integers(5, 30, design.sentences)
@@ -55,7 +55,7 @@ def simulated_runs(
     return Bootstrap(scores, counts, "las")
 
 
-def within_a_treebank(design: Design) -> list[Crossover]:
+def within_a_treebank(design: CrossValidation) -> list[Crossover]:
     rng = np.random.default_rng(0)
     truth = {("a", size): 70.0 for size in SIZES}
     truth |= {("b", size): 70 + 10 * np.log10(size / CROSSOVER) for size in SIZES}
@@ -77,7 +77,7 @@ def across_languages() -> list[Crossover]:
     return [fit_line(CONTRAST, runs.assign(rer=line + each)).crossover for each in scatters]
 
 
-def false_positives(design: Design) -> float:
+def false_positives(design: CrossValidation) -> float:
     """The percentage of studies of two equal models in which a difference is found."""
     rng = np.random.default_rng(1)
     equal = {("a", 1): 70.0, ("b", 1): 70.0}

@@ -20,10 +20,10 @@ import pandas as pd
 import yaml
 
 from depspectrum.config.base import Tree
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
 from depspectrum.files import write_text
 from depspectrum.paths import PUBLISHED_TREEBANKS
-from depspectrum.plan import Plan, kinds
+from depspectrum.plan import Plan, jobs
 from depspectrum.plan.basis import prove
 from depspectrum.plan.state import State
 from depspectrum.records import DataFile, Epoch, RunRecord
@@ -59,16 +59,16 @@ def sentence(rng: random.Random) -> str:
     return "".join(rows) + "\n"
 
 
-def pretend(job: kinds.Job, state: State) -> None:
+def pretend(job: jobs.Job, state: State) -> None:
     results = job.results(state.layout)
-    if isinstance(job, kinds.Training):
+    if isinstance(job, jobs.Training):
         nothing = DataFile(sentences=1, words=1, sha256="")
         epochs = range(1, EPOCHS + 1)
         RunRecord(
             **{"settings": job.settings(state.today).model_dump(mode="json"), "seed": job.seed},
             **{
                 "status": "finished",
-                "given": [],
+                "has_vectors": False,
                 "parameters": 0,
                 "train": nothing,
                 "dev": nothing,
@@ -86,9 +86,9 @@ def pretend(job: kinds.Job, state: State) -> None:
             **{"versions": {}, "finished_at": datetime.now(UTC)},
         ).write(results[0])
         write_text(job.folder(state.layout).history, "")
-    elif isinstance(job, kinds.Select) and (selection := state.today.select_in_memory(job)):
+    elif isinstance(job, jobs.Select) and (selection := state.today.select_in_memory(job)):
         selection.write(results[0])
-    elif isinstance(job, kinds.Predict):
+    elif isinstance(job, jobs.Predict):
         write_text(results[0], state.layout.data(job.target).part("test").read_text())
     else:
         for path in results:
@@ -99,12 +99,12 @@ def pretend(job: kinds.Job, state: State) -> None:
 def finish(plan: Plan) -> None:
     real = [plan.layout.data(name).vectors for name in plan.treebanks]
     subprocess.run([*RUN, *real, *OPTIONS], check=True, capture_output=True)
-    report = kinds.Report.on(plan)
-    jobs = [*State(plan).everything_before(report), report, kinds.PublishedReport()]
-    jobs += [kinds.Predict(run, run.treebank) for run in plan.runs()]
+    report = jobs.Report.on(plan)
+    every_job = [*State(plan).everything_before(report), report, jobs.PublishedReport()]
+    every_job += [jobs.Predict(run, run.treebank) for run in plan.runs()]
     for rule in ("subset", "pieces", "tune", "select", "train", "predict", "score", "report"):
         state = State(plan)
-        for job in jobs:
+        for job in every_job:
             if job.rule.endswith(rule):
                 pretend(job, state)
 

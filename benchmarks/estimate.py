@@ -13,8 +13,8 @@ import pandas as pd
 import torch
 
 from benchmarks import launches, made_up
-from depspectrum.config.catalogue import load_configuration
-from depspectrum.config.networks import NetworkSettings
+from depspectrum.config.configuration import load_configuration
+from depspectrum.config.network_settings import NetworkSettings
 from depspectrum.paths import PUBLISHED_TREEBANKS
 from depspectrum.plan import Plan, RunKey, TrialKey
 

@@ -14,15 +14,24 @@ import matplotlib as mpl
 import pandas as pd
 
 from depspectrum.analysis.counts import with_counts
-from depspectrum.analysis.evidence import read_evidence
 from depspectrum.analysis.findings import find
-from depspectrum.config.catalogue import PROJECT, load_configuration, read_files
+from depspectrum.analysis.score_tables import read_score_tables
+from depspectrum.config.configuration import PROJECT, load_configuration, read_files
 from depspectrum.files import write_text
 from depspectrum.paths import Layout, ReportFolder
 from depspectrum.plan import Plan
-from depspectrum.reporting import comparison_tables, errors, figures, tables, transfer, trend_tables
+from depspectrum.reporting.exhibits import (
+    capacity,
+    comparisons,
+    crossover_sizes,
+    error_rates,
+    learning_curves,
+    malformed_replies,
+    mean_scores,
+    transfer,
+)
 from depspectrum.reporting.figure import STYLE, Figure
-from depspectrum.reporting.subject import Subject
+from depspectrum.reporting.report_data import ReportData, model_labels
 from depspectrum.reporting.table import Best, Table, Text
 from depspectrum.reporting.wording import number
 
@@ -41,37 +50,37 @@ STUDIES = (
 _BLOCK = re.compile(r"(<!-- (\w+): (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
-def _mean_leads(subject: Subject) -> Table:
-    table = comparison_tables.comparisons(subject, "las")
+def _mean_leads(report: ReportData) -> Table:
+    table = comparisons.table(report, "las")
     rows = [[*row[:2], *row[4:6]] for row in table.rows if not row[3]]
     return Table("", "", "", [*table.headings[:2], *table.headings[4:6]], rows)
 
 
-def _leads(subject: Subject) -> Table:
+def _leads(report: ReportData) -> Table:
     """A column a comparison, with those that are detectable in bold."""
-    table = comparison_tables.comparisons(subject, "las")
+    table = comparisons.table(report, "las")
     cells: dict[tuple[str, str], dict[str, str]] = {}
     for baseline, rival, treebank, size, lead, interval, *_, ahead in table.rows:
         if size:
-            kind = str if ahead == comparison_tables.NO_DIFFERENCE else Best
+            kind = str if ahead == comparisons.NO_DIFFERENCE else Best
             column = f"{baseline} − {rival}"
             cells.setdefault((treebank, size), {})[column] = kind(f"{lead} ({interval})")
     headings = [Text("Treebank"), "Sentences", *next(iter(cells.values()))]
     return Table("", "", "", headings, [[*cell, *row.values()] for cell, row in cells.items()])
 
 
-def _crossovers(subject: Subject) -> Table:
-    table = trend_tables.crossovers(subject)
+def _crossovers(report: ReportData) -> Table:
+    table = crossover_sizes.table(report)
     columns = (0, 1, 4, 5, 6)
     rows = [row for row in table.rows if row[1] != "UAS"]
     return Table("", "", "", *_only(columns, table.headings, rows))
 
 
-def _by_model(subject: Subject, *headings: str) -> Table:
+def _by_model(report: ReportData, *headings: str) -> Table:
     """A row a model, for a study of one treebank and size."""
-    scores = subject.findings.evidence.scores.assign(minutes=lambda runs: runs["seconds"] / 60)
+    scores = report.findings.score_tables.scores.assign(minutes=lambda runs: runs["seconds"] / 60)
     means = scores.groupby("model")[[heading.lower() for heading in headings]].mean()
-    rows = [[subject.model(m), *(number(x, 1) for x in means.loc[m])] for m in subject.models]
+    rows = [[report.model(m), *(number(x, 1) for x in means.loc[m])] for m in report.models]
     return Table("", "", "", [Text("Model"), *headings], rows)
 
 
@@ -81,41 +90,46 @@ def _only(
     return [headings[c] for c in columns], [[row[c] for c in columns] for row in rows]
 
 
-EXHIBITS: dict[str, Callable[[Subject], Table | Figure | None]] = {
-    "las": lambda subject: tables.scores(subject, "las"),
-    "upos": lambda subject: tables.scores(subject, "upos"),
+EXHIBITS: dict[str, Callable[[ReportData], Table | Figure | None]] = {
+    "las": lambda report: mean_scores.table(report, "las"),
+    "upos": lambda report: mean_scores.table(report, "upos"),
     "leads": _leads,
     "mean_leads": _mean_leads,
     "crossovers": _crossovers,
-    "ranks": comparison_tables.capacity,
-    "rer": figures.error_rates,
-    "learning": figures.learning_curves,
-    "capacity": figures.capacity,
-    "scores": lambda subject: _by_model(subject, "UPOS", "UAS", "LAS"),
-    "times": lambda subject: _by_model(subject, "UPOS", "UAS", "LAS", "Minutes"),
-    "replies": errors.malformed_replies,
+    "ranks": capacity.table,
+    "rer": error_rates.figure,
+    "learning": learning_curves.figure,
+    "capacity": capacity.figure,
+    "scores": lambda report: _by_model(report, "UPOS", "UAS", "LAS"),
+    "times": lambda report: _by_model(report, "UPOS", "UAS", "LAS", "Minutes"),
+    "replies": malformed_replies.table,
     "matrix": transfer.heat_map,
 }
 
 
-def subject_of(study: str) -> Subject:
+def report_data(study: str) -> ReportData:
     plan = Plan.for_study(load_configuration(read_files([FOLDER / "budget.yaml"])), study)
     kept = ReportFolder(FOLDER / study)
-    evidence = with_counts(read_evidence(kept.scores, kept.treebanks), _packed_counts(kept))
-    findings = find(evidence, plan.study.pairs, plan.study.covariate)
+    score_tables = with_counts(read_score_tables(kept.scores, kept.treebanks), _packed_counts(kept))
+    findings = find(score_tables, plan.study.pairs, plan.study.covariate)
     transfers = pd.read_csv(kept.transfers) if kept.transfers.exists() else pd.DataFrame()
-    return Subject(
-        study, "", findings, labels=plan.labels(), series=plan.study.series, transfers=transfers
+    return ReportData(
+        study,
+        "",
+        findings,
+        labels=model_labels(plan),
+        series=plan.study.series,
+        transfers=transfers,
     )
 
 
 def rebuilt(page: str, figures_in: Path) -> str:
-    subjects = {study: subject_of(study) for study in STUDIES}
+    reports = {study: report_data(study) for study in STUDIES}
 
     def fill(block: re.Match[str]) -> str:
         opening, study, name, closing = block.groups()
         with mpl.rc_context(STYLE):
-            exhibit = EXHIBITS[name](subjects[study])
+            exhibit = EXHIBITS[name](reports[study])
         if isinstance(exhibit, Table):
             return f"{opening}{_markdown(exhibit)}\n{closing}"
         assert exhibit is not None

@@ -22,9 +22,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from benchmarks import made_up
 from benchmarks.pretend_gpu import pretend_gpu
-from depspectrum.config.catalogue import load_configuration
-from depspectrum.parsers import products
-from depspectrum.parsers.network import Network
+from depspectrum.config.configuration import load_configuration
+from depspectrum.networks.kernels import products
+from depspectrum.networks.network import Network
 from depspectrum.training.loop import Trainer
 
 WORDS, SENTENCES = 19, 23  # a batch of a treebank with 736 training sentences

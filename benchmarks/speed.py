@@ -138,7 +138,7 @@ PARTS = {part.__name__: part for part in (lstm, parsing, encoder, startup)}
 
 def main() -> None:
     from depspectrum.cli.messages import plain_messages
-    from depspectrum.parsers.devices import choose_device
+    from depspectrum.devices import choose_device
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("treebank", type=Path, nargs="?", help="By default, a made-up one.")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from depspectrum.config.networks import GraphSettings
+from depspectrum.config.network_settings import GraphSettings
 from depspectrum.data.downloads import encoder_folder
 from depspectrum.paths import DataFolder
 

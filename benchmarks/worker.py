@@ -9,9 +9,9 @@ from pathlib import Path
 import torch
 
 from benchmarks import stock
-from depspectrum.config.catalogue import load_configuration
-from depspectrum.config.networks import GraphSettings
-from depspectrum.config.parsers import ParserSettings
+from depspectrum.config.configuration import load_configuration
+from depspectrum.config.network_settings import GraphSettings
+from depspectrum.config.settings import ParserSettings
 from depspectrum.paths import DataFolder
 from depspectrum.records import Manifest
 
@@ -41,9 +41,9 @@ def settings_of(model: str, data: DataFolder) -> ParserSettings:
 
 def our_epochs(model: str, data: DataFolder, count: int) -> dict[str, object]:
     from depspectrum.data.training_data import TrainingData
-    from depspectrum.parsers.folder import save_model
-    from depspectrum.parsers.network import Network
-    from depspectrum.parsers.products import linear
+    from depspectrum.model_folder import save_model
+    from depspectrum.networks.kernels.products import linear
+    from depspectrum.networks.network import Network
     from depspectrum.run import flushing_denormals
     from depspectrum.training.loop import Trainer
 

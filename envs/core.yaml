@@ -5,6 +5,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - conllu==6.1.1
       - filelock==4.7.0
       - gensim==4.4.0
       - huggingface-hub==2.8.0
@@ -17,5 +18,6 @@ dependencies:
       - pyyaml==6.0.5
       - requests==2.34.2
       - scipy==1.17.1
+      - statsmodels==0.15.0
       - turkish-treebanks==1.0.0
       - typer==0.29.5

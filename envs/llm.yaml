@@ -5,6 +5,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - conllu==6.1.1
       - filelock==4.7.0
       - huggingface-hub==2.8.0
       - numpy==2.4.6

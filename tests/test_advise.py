@@ -8,7 +8,7 @@ import pytest
 
 import depspectrum
 from depspectrum import InputError
-from depspectrum.analysis.outlook import outlook
+from depspectrum.analysis.extrapolation import extrapolate
 from depspectrum.config.base import nest
 from depspectrum.records import Counts
 from tests.support import toy
@@ -108,7 +108,7 @@ def test_the_forecast_follows_a_known_curve_and_stops_short_of_far_sizes():
         right = rng.binomial(words, las(size) / 100).tolist()
         return Counts(words=words.tolist(), heads=right, labelled=right)
 
-    found = outlook({100: run(100), 300: run(300)}, [400, 900, 901])
+    found = extrapolate({100: run(100), 300: run(300)}, [400, 900, 901])
     assert [each.sentences for each in found] == [400, 900]
     for each in found:
         assert each.las - 4 < each.low < las(each.sentences) < each.high < each.las + 4

@@ -9,14 +9,14 @@ from supar.modules import VariationalLSTM
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.testing import assert_close
 
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
 from depspectrum.data.sentences import read_sentences
 from depspectrum.data.vectors import WordVectors
-from depspectrum.parsers import products
-from depspectrum.parsers.batches import collate
-from depspectrum.parsers.lstm import LSTM
-from depspectrum.parsers.network import Network
-from depspectrum.parsers.transformer import RowsInUse
+from depspectrum.networks.inputs.batches import collate
+from depspectrum.networks.inputs.transformer import RowsInUse
+from depspectrum.networks.kernels import products
+from depspectrum.networks.lstm import LSTM
+from depspectrum.networks.network import Network
 from tests.support import toy
 
 pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning")

@@ -7,7 +7,7 @@ import pytest
 
 import depspectrum
 from depspectrum import InputError
-from depspectrum.analysis.evidence import read_evidence
+from depspectrum.analysis.score_tables import read_score_tables
 from depspectrum.paths import PUBLISHED_SCALING, PUBLISHED_SCORES, PUBLISHED_TREEBANKS, ReportFolder
 from depspectrum.reporting.report import report_on_published
 
@@ -91,8 +91,8 @@ def european(text):
     ],
 )
 def test_a_table_saved_by_a_spreadsheet_reads_the_same(write, save):
-    clean = read_evidence(PUBLISHED_SCORES, PUBLISHED_TREEBANKS)
-    saved = read_evidence(write(save(SCORES), "s"), write(save(TREEBANKS), "t"))
+    clean = read_score_tables(PUBLISHED_SCORES, PUBLISHED_TREEBANKS)
+    saved = read_score_tables(write(save(SCORES), "s"), write(save(TREEBANKS), "t"))
     assert saved.scores.to_numpy().tolist() == clean.scores.to_numpy().tolist()
     pd.testing.assert_frame_equal(saved.treebanks, clean.treebanks)
 

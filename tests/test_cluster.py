@@ -17,18 +17,19 @@ import depspectrum
 from benchmarks.pretend_gpu import pretend_gpu
 from depspectrum import InputError, locks
 from depspectrum.config.base import merge, nest
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
 from depspectrum.data.sentences import read_sentences
 from depspectrum.data.training_data import TrainingData
-from depspectrum.parsers import products
-from depspectrum.parsers.causal import LocalModel, Student
-from depspectrum.parsers.network import Network
+from depspectrum.networks.kernels import products
+from depspectrum.networks.network import Network
 from depspectrum.prompting import endpoint as endpoints
 from depspectrum.prompting.cache import replies_to
+from depspectrum.prompting.fine_tuning import FineTuner
+from depspectrum.prompting.local import LocalModel
 from depspectrum.prompting.prompt import conversation
 from depspectrum.records import Rehearsal, Reply
 from depspectrum.rehearsal import rehearse
-from depspectrum.reporting.forecast import forecast
+from depspectrum.reporting.plan_text import plan_as_text
 from depspectrum.training import checkpoints
 from tests.support import toy
 from tests.support.commands import depspectrum as command
@@ -92,9 +93,9 @@ def test_checkpoints_take_a_fiftieth_of_the_time_at_most(tmp_path, monkeypatch):
 
 def test_plan_counts_checkpoints_and_names_large_cards(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert "Checkpoints: up to 9,280 MB" in forecast(load_configuration(), "paper")
+    assert "Checkpoints: up to 9,280 MB" in plan_as_text(load_configuration(), "paper")
     study = load_configuration(toy_study(tmp_path, models=["gemma_12b_tuned"]))
-    assert "an estimated 40 GB or more for gemma_12b_tuned" in forecast(study, "mine")
+    assert "an estimated 40 GB or more for gemma_12b_tuned" in plan_as_text(study, "mine")
 
 
 HOLD_WITHOUT_FLOCK = """
@@ -161,10 +162,10 @@ def test_recomputing_activations_on_a_gpu_gives_the_same_gradients(local, senten
     def gradients(place):
         torch.manual_seed(0)
         with place:
-            student = Student(loaded(local), local.training).train()
-        student.loss(student.examples(sentences[:2], [])).backward()
-        trained = [p.grad for p in student.parameters() if p.requires_grad]
-        return student.model.is_gradient_checkpointing, trained
+            tuner = FineTuner(loaded(local), local.training).train()
+        tuner.loss(tuner.examples(sentences[:2], [])).backward()
+        trained = [p.grad for p in tuner.parameters() if p.requires_grad]
+        return tuner.model.is_gradient_checkpointing, trained
 
     (on_gpu, found), (on_cpu, expected) = gradients(pretend_gpu()), gradients(nullcontext())
     assert (on_gpu, on_cpu) == (True, False)
@@ -239,12 +240,12 @@ def test_plan_scales_a_rehearsal_to_the_whole_study(tmp_path, monkeypatch):
     file = tmp_path / "results/rehearsal/toy/tiny/full.json"
     costs = {"start_seconds": 5, "step_seconds": 2, "parse_seconds": 1, "peak_memory_mb": 2900}
     Rehearsal.read(file).model_copy(update=costs).write(file)
-    text = forecast(load_configuration(study), "mine")
+    text = plan_as_text(load_configuration(study), "mine")
     # A trial has 1 epoch of 8 steps. A run has 2, and parses 6 sentences.
     assert re.search(r"tune +0 +1 +up to 21 s\n.*train +0 +2 +up to 86 s", text)
     assert "2.9 GB of the 3 GB that it asks for. Raise its" in text
     wider = merge(study, {"models": {"tiny": nest({"encoder.hidden": 99})}})
-    assert "Rehearsed" not in forecast(load_configuration(wider), "mine")
+    assert "Rehearsed" not in plan_as_text(load_configuration(wider), "mine")
 
 
 @pytest.mark.system

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from depspectrum import InputError
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
 from depspectrum.plan import Plan
 from tests.support.commands import ROOT
 

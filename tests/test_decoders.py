@@ -7,12 +7,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
 from depspectrum.data.sentences import read_sentences
-from depspectrum.parsers.batches import collate
-from depspectrum.parsers.network import Network
-from depspectrum.parsers.stack_pointer import Step, inside_out_steps
-from depspectrum.parsers.trees import best_tree, best_trees
+from depspectrum.networks.decoders.stack_pointer import Step, inside_out_steps
+from depspectrum.networks.inputs.batches import collate
+from depspectrum.networks.network import Network
+from depspectrum.tasks.parsing.spanning_trees import best_tree, best_trees
 from tests.support import toy
 
 TREES = {

@@ -7,10 +7,10 @@ import pytest
 import depspectrum
 from depspectrum import InputError
 from depspectrum.config.base import merge, nest
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
 from depspectrum.data.sentences import read_sentences
-from depspectrum.reporting.forecast import forecast
-from depspectrum.scoring import score_under_every_rule
+from depspectrum.reporting.plan_text import plan_as_text
+from depspectrum.tasks.parsing.scoring import score_under_every_rule
 from tests.support.commands import toy_study
 
 KEY = "sk-very-secret-0123456789"
@@ -147,6 +147,6 @@ def test_plan_counts_each_distinct_request_before_anything_has_run(endpoint, tmp
     monkeypatch.chdir(tmp_path)
     study = toy_study(tmp_path, models=["gpt_4o", "gpt_4o_5shot"], seeds=[13, 14, 15])
     study = merge(study, {"models": {"gpt_4o": nest(endpoint.settings())}})
-    text = forecast(load_configuration(study), "mine")
+    text = plan_as_text(load_configuration(study), "mine")
     assert re.search(r"Requests: 24 to make.\n +6  gpt_4o .*\n +18  gpt_4o_5shot ", text)
     assert endpoint.requests == []

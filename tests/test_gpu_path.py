@@ -11,13 +11,13 @@ from torch.testing import assert_close
 
 from benchmarks import launches
 from benchmarks.pretend_gpu import pretend_gpu
-from depspectrum import InputError
-from depspectrum.config.catalogue import load_configuration
+from depspectrum import InputError, devices
+from depspectrum.config.configuration import load_configuration
 from depspectrum.data.sentences import read_sentences
-from depspectrum.parsers import devices, stacked
-from depspectrum.parsers.batches import collate
-from depspectrum.parsers.lstm import LSTM
-from depspectrum.parsers.network import Network
+from depspectrum.networks.inputs.batches import collate
+from depspectrum.networks.kernels import stacked
+from depspectrum.networks.lstm import LSTM
+from depspectrum.networks.network import Network
 from depspectrum.training.loop import Trainer
 from tests.support import toy
 

@@ -1,6 +1,5 @@
 """Predicted tags, lemmas, and a frozen encoder."""
 
-import json
 import re
 
 import pytest
@@ -10,10 +9,13 @@ from torch.testing import assert_close
 
 import depspectrum
 from depspectrum import InputError
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
+from depspectrum.config.families import parser_settings
 from depspectrum.data.sentences import read_sentences
-from depspectrum.parsers.batches import collate
-from depspectrum.parsers.network import Network
+from depspectrum.networks.inputs.batches import collate
+from depspectrum.networks.network import Network
+from depspectrum.records import RunRecord
+from depspectrum.reporting.report_data import inputs_in_words
 from depspectrum.training.loop import Trainer
 
 TAGS = re.compile(r"\t(NOUN|VERB|ADJ|ADP|PUNCT)\t")
@@ -96,4 +98,5 @@ def test_a_frozen_encoder_is_saved_as_it_came(train, tiny, tmp_path):
     original = load_file(f"{source}/model.safetensors")
     for name, weight in load_file(tmp_path / "model/transformer/model.safetensors").items():
         assert torch.equal(weight, original[f"roberta.{name}"].float())
-    assert "gold UPOS tags" not in json.loads((tmp_path / "model/run.json").read_text())["given"]
+    record = RunRecord.read(tmp_path / "model/run.json")
+    assert "gold UPOS tags" not in inputs_in_words(parser_settings(record.settings), False)

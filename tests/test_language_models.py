@@ -8,9 +8,10 @@ import transformers
 
 import depspectrum
 from depspectrum import InputError
-from depspectrum.config.language_models import FineTuning, Local, Prompt
+from depspectrum.config.language_model_settings import FineTuning, Local, Prompt
 from depspectrum.data.sentences import FAULT, read_sentences, write_sentences
-from depspectrum.parsers.causal import LocalModel, Student
+from depspectrum.prompting.fine_tuning import FineTuner
+from depspectrum.prompting.local import LocalModel
 from depspectrum.prompting.prompt import answer, conversation
 from depspectrum.records import RunRecord
 from tests.support import toy
@@ -54,14 +55,14 @@ def test_a_word_that_spells_a_special_token_stays_a_word(local):
 
 
 def test_the_loss_is_the_librarys_own_on_the_reply_alone(local, sentences):
-    student = Student(local, FineTuning())
-    lessons, expected = student.examples(sentences, []), 0
-    for lesson, sentence in zip(lessons, sentences, strict=True):
-        assert local.tokenizer.decode(lesson.answer) == f"{answer(sentence)}<end>"
-        ids = torch.tensor([lesson.prompt + lesson.answer])
-        labels = torch.tensor([[-100] * len(lesson.prompt) + lesson.answer])
-        expected += student.model(ids, labels=labels).loss.item() * len(lesson.answer)
-    assert student.loss(lessons).item() == pytest.approx(expected, rel=1e-5)
+    tuner = FineTuner(local, FineTuning())
+    tokenised, expected = tuner.examples(sentences, []), 0
+    for example, sentence in zip(tokenised, sentences, strict=True):
+        assert local.tokenizer.decode(example.answer) == f"{answer(sentence)}<end>"
+        ids = torch.tensor([example.prompt + example.answer])
+        labels = torch.tensor([[-100] * len(example.prompt) + example.answer])
+        expected += tuner.model(ids, labels=labels).loss.item() * len(example.answer)
+    assert tuner.loss(tokenised).item() == pytest.approx(expected, rel=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -20,9 +20,9 @@ from depspectrum.data.sentences import (
     read_sentences,
     sentence_from_columns,
 )
-from depspectrum.parsers.pieces import count_pieces
-from depspectrum.parsers.rank import effective_rank
-from depspectrum.parsers.voting import vote
+from depspectrum.networks.effective_rank import effective_rank
+from depspectrum.networks.inputs.pieces import count_pieces
+from depspectrum.tasks.parsing.voting import vote
 from tests.support import toy
 
 TREES = [heads for heads in product(range(5), repeat=4) if toy.is_tree(heads)]

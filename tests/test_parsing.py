@@ -11,14 +11,14 @@ from transformers import AutoTokenizer
 
 import depspectrum
 from depspectrum import InputError
+from depspectrum.annotating import streaming
 from depspectrum.data.checks import is_root_label
 from depspectrum.data.sentences import read_sentences
+from depspectrum.engine import ParseOptions
 from depspectrum.files import files_under
-from depspectrum.parsers import parser as streaming
-from depspectrum.parsers.annotation import Wishes
-from depspectrum.parsers.folder import load_network
-from depspectrum.parsers.pieces import MAX_PIECES_A_WORD, PieceSplitter
-from depspectrum.scoring import Score, count
+from depspectrum.networks.inputs.pieces import MAX_PIECES_A_WORD, PieceSplitter
+from depspectrum.networks.loading import load_network
+from depspectrum.tasks.parsing.scoring import Score, count
 from tests.support import toy
 from tests.test_sentences import UNUSUAL
 
@@ -52,7 +52,7 @@ def test_the_toy_language_is_learnt(trained, data, tmp_path):
 def test_the_weights_kept_are_those_of_the_best_epoch(trained, data):
     history = json.loads((trained[1] / "run.json").read_text())["history"]
     dev = list(read_sentences(data.part("dev")))
-    parsed = load_network(trained[1]).annotate(dev, Wishes(quick=True))
+    parsed = load_network(trained[1]).annotate(dev, ParseOptions(quick=True))
     assert Score.of(count(dev, parsed, "supar")).las == max(epoch["dev_las"] for epoch in history)
 
 
@@ -129,7 +129,7 @@ class TestLimitsAndMistakes:
     def test_parsing_reads_only_a_chunk_ahead(self, trained, data, monkeypatch):
         monkeypatch.setattr(streaming, "CHUNK_WORDS", 50)
         source = read_sentences(data.part("train"))
-        next(streaming.annotate_in_chunks(load_network(trained[1]), source, Wishes()))
+        next(streaming.annotate_in_chunks(load_network(trained[1]), source, ParseOptions()))
         assert len(list(source)) > 60
 
     @pytest.mark.parametrize(

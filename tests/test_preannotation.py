@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 
 import depspectrum
 from depspectrum import InputError
-from depspectrum.confidence import CONFIDENCE, calibrated, fit_calibration, outcomes
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
 from depspectrum.data.checks import is_root_label
 from depspectrum.data.sentences import read_sentences
 from depspectrum.data.training_data import TrainingData
-from depspectrum.parsers.folder import load_network
+from depspectrum.networks.loading import load_network
+from depspectrum.tasks.parsing.confidence import CONFIDENCE, calibrated, fit_calibration, outcomes
 from tests.support import toy
 
 MODELS = ["hybrid", "stack_pointer_small", "tree_crf_second_order"]

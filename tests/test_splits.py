@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from depspectrum import InputError
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
 from depspectrum.config.treebanks import Corpus, Split
 from depspectrum.data.complexity import mattr
-from depspectrum.data.formats import read_corpus
+from depspectrum.data.corpus import read_corpus
 from depspectrum.data.sentences import read_sentences
 from depspectrum.data.splits import prepare_treebank, split, write_subset
 from depspectrum.paths import PARTS, PUBLISHED_TREEBANKS, DataFolder

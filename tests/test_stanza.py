@@ -76,7 +76,7 @@ def test_vectors_travel_with_the_model(data, write, tmp_path, tags):
     vectors = write(toy.vectors_text(toy.WORDS), "toy.vec")
     record = train(data, tmp_path / "model", {"inputs.tags": tags}, vectors=vectors)
     vectors.unlink()
-    assert "static vectors" in record.given
+    assert record.has_vectors
     assert (tmp_path / "model/stanza/tagger.pt").exists() == (tags == "predicted")
     assert not any(map(problems_in, depspectrum.load(tmp_path / "model").parse(data.part("test"))))
 

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,9 +9,9 @@ from statsmodels.stats.multitest import multipletests
 
 from depspectrum.analysis.crossover import Contrast
 from depspectrum.analysis.curves import fit_curve
-from depspectrum.analysis.evidence import Evidence, read_evidence
 from depspectrum.analysis.findings import find
-from depspectrum.analysis.mixed import fit_random_intercept
+from depspectrum.analysis.mixed import fit_mixed_model, fit_random_intercept
+from depspectrum.analysis.score_tables import ScoreTables, read_score_tables
 from depspectrum.analysis.uncertainty import Bootstrap, holm
 from depspectrum.paths import PUBLISHED_SCORES, PUBLISHED_TREEBANKS
 
@@ -44,8 +46,22 @@ def test_with_equal_seeds_the_fit_is_least_squares_on_the_means(seed, between):
         assert ours.covariance == pytest.approx(theirs.cov_params(), rel=1e-3)
 
 
+@pytest.mark.parametrize("reml", [True, False])
+def test_statsmodels_gives_the_fit_unless_it_misses_the_optimum(reml, monkeypatch):
+    data = grouped_data(0, [5, 2, 4, 1, 5, 3, 5, 2, 4, 5], between=2)
+    fit, check = fit_mixed_model(*data, reml), fit_random_intercept(*data, reml)
+    assert fit.method == "statsmodels"
+    assert fit.coefficients == pytest.approx(check.coefficients, abs=1e-5)
+    zeros = SimpleNamespace(fe_params=np.zeros(3), llf=np.inf)
+    monkeypatch.setattr(sm.MixedLM, "fit", lambda *_, **options: zeros)
+    fit = fit_mixed_model(*data, reml)
+    assert (fit.method, list(fit.coefficients)) == ("profiled", list(check.coefficients))
+
+
 def test_fiellers_interval_ends_where_the_band_leaves_zero():
-    findings = find(read_evidence(PUBLISHED_SCORES, PUBLISHED_TREEBANKS), [("biaffine", "rembert")])
+    findings = find(
+        read_score_tables(PUBLISHED_SCORES, PUBLISHED_TREEBANKS), [("biaffine", "rembert")]
+    )
     trend = findings.trends[0]
     line = sm.OLS(
         trend.points["rer"], sm.add_constant(np.log10(trend.points["train_sentences"]))
@@ -113,7 +129,7 @@ def test_a_difference_that_passes_alone_can_fail_among_many():
         ]
         scores = pd.DataFrame(rows, columns=["treebank", "train_sentences", "model", "seed", "las"])
         treebanks = pd.DataFrame({"language": list(leads), "mattr": 0.5}, index=list(leads))
-        return find(Evidence(scores, treebanks), [("a", "b")])
+        return find(ScoreTables(scores, treebanks), [("a", "b")])
 
     alone, among_many = findings(0), findings(9)
     assert (alone.differences[0].detectable, alone.leaders[0].level_with) == (True, [])
@@ -126,14 +142,14 @@ def test_a_difference_that_passes_alone_can_fail_among_many():
 
 @pytest.fixture(scope="module")
 def published():
-    evidence = read_evidence(PUBLISHED_SCORES, PUBLISHED_TREEBANKS)
-    evidence.treebanks["word_entropy"] = np.random.default_rng(0).uniform(6, 9, 10)
-    return find(evidence, [("biaffine", "rembert")], "word_entropy")
+    score_tables = read_score_tables(PUBLISHED_SCORES, PUBLISHED_TREEBANKS)
+    score_tables.treebanks["word_entropy"] = np.random.default_rng(0).uniform(6, 9, 10)
+    return find(score_tables, [("biaffine", "rembert")], "word_entropy")
 
 
 def least_squares(findings, points, covariate):
-    values = stats.zscore(findings.evidence.treebanks[covariate], ddof=1)
-    z = dict(zip(findings.evidence.treebanks.index, values, strict=True))
+    values = stats.zscore(findings.score_tables.treebanks[covariate], ddof=1)
+    z = dict(zip(findings.score_tables.treebanks.index, values, strict=True))
     design = np.column_stack([np.log10(points["train_sentences"]), points["treebank"].map(z)])
     y = points["rer"].to_numpy()
     return sm.OLS(y, sm.add_constant(design[:, 0])).fit(), sm.OLS(y, sm.add_constant(design)).fit()
@@ -151,9 +167,11 @@ def test_small_sample_tests_are_those_of_least_squares(published, covariate):
 
 def test_each_language_is_left_out_once(published):
     trend = published.trends[0]
-    omissions = [each for each in published.omissions if each.trend.contrast == trend.contrast]
-    assert sorted(each.language for each in omissions) == sorted(trend.points["language"])
-    for each in omissions:
+    left_out_fits = [
+        each for each in published.left_out_fits if each.trend.contrast == trend.contrast
+    ]
+    assert sorted(each.language for each in left_out_fits) == sorted(trend.points["language"])
+    for each in left_out_fits:
         rest = trend.points[trend.points["language"] != each.language]
         line, plane = least_squares(published, rest, "word_entropy")
         expected = (10 ** (-line.params[0] / line.params[1]), plane.params[2])

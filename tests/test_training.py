@@ -9,15 +9,15 @@ from torch.testing import assert_close
 
 import depspectrum
 from depspectrum import InputError, run_folder
-from depspectrum.config.catalogue import load_configuration
-from depspectrum.config.parsers import Training
+from depspectrum.config.configuration import load_configuration
+from depspectrum.config.settings import Training
 from depspectrum.data.sentences import read_sentences
-from depspectrum.parsers.batches import Example
-from depspectrum.parsers.devices import claim_card
-from depspectrum.parsers.folder import load_network
-from depspectrum.parsers.network import Network
+from depspectrum.devices import claim_card
+from depspectrum.networks.inputs.batches import Example
+from depspectrum.networks.loading import load_network
+from depspectrum.networks.network import Network
+from depspectrum.plan.selection import select_on_dev
 from depspectrum.records import RunRecord
-from depspectrum.selection import select_on_dev
 from depspectrum.training.loop import Trainer
 from depspectrum.training.schedule import epoch_batches, rate_factor
 from tests.support import toy
@@ -160,7 +160,7 @@ def test_a_word_known_only_to_the_vectors_gets_its_vector(train, write, tmp_path
     record = train("run", vectors=write(toy.vectors_text([*toy.WORDS, "unseen"]), "v.vec"))
     network = load_network(tmp_path / "run")
     table = network.encoder.words.vectors
-    assert "static vectors" in record.given
+    assert record.has_vectors
     assert table[network.featurise.words["unseen"]].any()
     assert not table[network.featurise.words["unknown to all"]].any()
     assert table.std().item() == pytest.approx(1)

@@ -8,15 +8,15 @@ import pytest
 import depspectrum
 from depspectrum import InputError
 from depspectrum.config.base import merge
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
 from depspectrum.config.treebanks import Corpus
 from depspectrum.data.joint import join_treebanks
 from depspectrum.data.sentences import read_sentences
 from depspectrum.data.splits import prepare_treebank
-from depspectrum.parsers.folder import load_network
+from depspectrum.networks.loading import load_network
 from depspectrum.paths import DataFolder
 from depspectrum.plan import Plan
-from depspectrum.reporting.forecast import forecast
+from depspectrum.reporting.plan_text import plan_as_text
 from tests.support import toy
 from tests.support.commands import depspectrum as command
 from tests.support.commands import job_counts, refusal, toy_study, write_yaml
@@ -73,7 +73,7 @@ def test_plan_says_which_treebank_is_left_out(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lost = {"language": "Efik", "optional": True, "source": {"path": "absent"}}
     study = merge(toy_study(tmp_path, treebanks=["toy", "lost"]), {"treebanks": {"lost": lost}})
-    text = forecast(load_configuration(study), "mine")
+    text = plan_as_text(load_configuration(study), "mine")
     assert "1 treebank x" in text
     assert "Efik (lost) is left out: absent has none of its files" in text
 

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from supar.utils import CoNLL
 
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
 from depspectrum.data.projectivity import non_projective, projectivised
 from depspectrum.data.sentences import read_sentences
-from depspectrum.parsers import second_order
-from depspectrum.parsers.batches import BLANK, collate
-from depspectrum.parsers.network import Network
-from depspectrum.parsers.tree_sums import marginals
+from depspectrum.networks.decoders import second_order
+from depspectrum.networks.inputs.batches import BLANK, collate
+from depspectrum.networks.kernels.tree_sums import marginals
+from depspectrum.networks.network import Network
 from tests.support import toy
 
 TREES = {n: [h for h in product(range(n + 1), repeat=n) if toy.is_tree(h)] for n in range(1, 6)}

@@ -7,11 +7,11 @@ import shutil
 import pytest
 
 from depspectrum import hashes
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
 from depspectrum.config.treebanks import Vectors
 from depspectrum.files import sha256
 from depspectrum.plan.basis import source_input
-from depspectrum.reporting.forecast import forecast
+from depspectrum.reporting.plan_text import plan_as_text
 from tests.support import changes
 from tests.support.changes import CHANGES, ENCODER, TREEBANK
 from tests.support.commands import job_counts
@@ -46,7 +46,7 @@ def test_plan_names_the_setting_or_the_file(study, monkeypatch):
     }
     study.set("treebanks.toy.split.seed", 5)
     monkeypatch.chdir(study.folder)
-    text = forecast(load_configuration(study.values), "mine")
+    text = plan_as_text(load_configuration(study.values), "mine")
     assert "  split toy: split.seed was the default, and is 5\n" in text
 
 

@@ -8,11 +8,11 @@ import pytest
 import torch
 
 import depspectrum
-from depspectrum.config.catalogue import load_configuration, read_files
-from depspectrum.parsers.causal import LocalModel
-from depspectrum.prompting.endpoint import Remote
+from depspectrum.config.configuration import load_configuration, read_files
+from depspectrum.prompting.endpoint import EndpointModel
+from depspectrum.prompting.local import LocalModel
 from depspectrum.records import Reply, RunRecord
-from depspectrum.reporting.agenda import agenda_as_json
+from depspectrum.reporting.plan_text import plan_as_json
 from tests.releases import store
 from tests.releases.interface import interface
 from tests.support import toy
@@ -29,12 +29,12 @@ def release(request, tmp_path, monkeypatch):
         archive.extractall(tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(Remote, "reply", None)  # its server is long gone
+    monkeypatch.setattr(EndpointModel, "reply", None)  # its server is long gone
     return request.param
 
 
 def plan(study="mine"):
-    return json.loads(agenda_as_json(load_configuration(read_files([Path("mine.yaml")])), study))
+    return json.loads(plan_as_json(load_configuration(read_files([Path("mine.yaml")])), study))
 
 
 def parse(model):
@@ -81,6 +81,13 @@ def test_a_checkpoint_resumes(release, model):
     assert record.resumed_after == [len(history)]
     assert [epoch.model_dump() for epoch in record.history[: len(history)]] == history
     assert record.history[-1].loss < history[-1]["loss"]
+
+
+def test_a_record_still_says_whether_its_run_had_vectors(release):
+    files = list(Path("results/runs").rglob("run.json"))
+    found = [RunRecord.read(file).has_vectors for file in files]
+    assert found == ['"static vectors"' in file.read_text() for file in files]
+    assert set(found) == {True, False}
 
 
 def test_machine_marks_still_tell_a_parsers_trees(release):

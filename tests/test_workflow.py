@@ -7,8 +7,8 @@ import pytest
 
 from depspectrum import score
 from depspectrum.config.base import merge
-from depspectrum.config.catalogue import load_configuration
-from depspectrum.reporting.forecast import forecast
+from depspectrum.config.configuration import load_configuration
+from depspectrum.reporting.plan_text import plan_as_text
 from tests.support import toy
 from tests.support.commands import depspectrum, job_counts, refusal, toy_study, write_yaml
 
@@ -165,7 +165,7 @@ def test_a_mistyped_name_stops_the_workflow_before_any_job(tmp_path):
 )
 def test_runs_that_are_out_of_date_do_not_count_as_done(finished, monkeypatch, change, done):
     monkeypatch.chdir(finished[0])
-    output = forecast(load_configuration(merge(finished[1], change)), "mine")
+    output = plan_as_text(load_configuration(merge(finished[1], change)), "mine")
     assert re.search(rf"all +train +{done} +{4 - done}\n", output)
 
 

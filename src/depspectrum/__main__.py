@@ -3,12 +3,13 @@ import sys
 
 from depspectrum.cli.commands import app
 from depspectrum.cli.messages import plain_messages
-from depspectrum.cli.steps import steps
-
-app.add_typer(steps, name="step", hidden=True)
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["step"]:  # their imports would slow every other command
+        from depspectrum.cli.steps import steps
+
+        app.add_typer(steps, name="step")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a word's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     with plain_messages():

@@ -8,15 +8,16 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from depspectrum.data.lint import with_lint
 from depspectrum.errors import InputError
 
 if TYPE_CHECKING:
-    from depspectrum.advice.course import Advised
+    from depspectrum.advice.advise import Advised
     from depspectrum.config.studies import Covariate
-    from depspectrum.parsers.parser import Parser
+    from depspectrum.parser import Parser
     from depspectrum.records import CheckResult
     from depspectrum.reporting.report import Report
-    from depspectrum.scoring import Score
+    from depspectrum.tasks.parsing.scoring import Score
 
 File = str | PathLike[str]
 Device = Literal["auto", "cpu", "cuda"]
@@ -24,13 +25,11 @@ Device = Literal["auto", "cpu", "cuda"]
 
 def check(*files: File, trees: Sequence[str] = ()) -> CheckResult:
     """List what to mend in CoNLL-U files, folders or ArboratorGrew exports."""
-    from depspectrum.data.checks import sift
-    from depspectrum.data.slips import slips
+    from depspectrum.data.checks import check_sentences
     from depspectrum.data.treebank import read_treebank
 
     sentences = list(read_treebank(map(Path, files), trees))
-    result, reviewed = sift(sentences)[1], [each for each in sentences if not each.unreviewed]
-    return result.model_copy(update={"problems": [*result.problems, *slips(reviewed)]})
+    return with_lint(check_sentences(sentences)[1], sentences)
 
 
 def train(
@@ -54,14 +53,14 @@ def train(
     repeated.
     """
     from depspectrum.config.base import merge, nest, require_known
-    from depspectrum.config.catalogue import load_configuration, read_files
+    from depspectrum.config.configuration import load_configuration, read_files
     from depspectrum.config.families import parser_settings
     from depspectrum.config.sources import Source
     from depspectrum.config.studies import MAX_SEED
     from depspectrum.config.treebanks import Vectors
     from depspectrum.data.training_data import TrainingData
     from depspectrum.data.vectors import trim_vectors
-    from depspectrum.parsers.stored import stored_settings
+    from depspectrum.model_folder import stored_settings
     from depspectrum.paths import RunFolder
 
     configuration = load_configuration(read_files([Path(configfile)] if configfile else []))
@@ -84,7 +83,7 @@ def train(
         file = Vectors(source=Source(path=Path(vectors)))
         data = replace(data, vectors=trim_vectors(file, [*data.train, *data.dev])[0])
 
-    from depspectrum.parsers.parser import Parser
+    from depspectrum.parser import Parser
     from depspectrum.run import trained
 
     folder, start = RunFolder(Path(out)), Path(start_from) if start_from else None
@@ -92,18 +91,17 @@ def train(
     with trained(resolved, data, seed, folder, device, interval, start) as run:
         run.save(folder.path)
         run.record(folder)
-    return Parser(run.outcome.engine)
+    return Parser(run.result.engine)
 
 
 def load(folder: File, *, device: Device = "auto") -> Parser:
     """Open a model folder."""
+    from depspectrum.devices import choose_device
     from depspectrum.families import load_engine
-    from depspectrum.families.contract import Place
-    from depspectrum.parsers.devices import choose_device
-    from depspectrum.parsers.parser import Parser
-    from depspectrum.paths import user_replies
+    from depspectrum.families.contract import Runtime
+    from depspectrum.parser import Parser
 
-    return Parser(load_engine(Path(folder), Place(choose_device(device), user_replies())))
+    return Parser(load_engine(Path(folder), Runtime(choose_device(device))))
 
 
 def score(
@@ -114,7 +112,7 @@ def score(
     trees: Sequence[str] = (),
 ) -> Score:
     """UAS, LAS and UPOS accuracy, as percentages, of one CoNLL-U file against another."""
-    from depspectrum.scoring import score_files
+    from depspectrum.tasks.parsing.scoring import score_files
 
     return score_files(Path(gold), Path(predicted), scoring, trees)
 
@@ -131,14 +129,8 @@ def analyse(
     """Write the report, its tables and its figures for a table of scores."""
     from depspectrum.reporting.report import report_on_tables
 
-    return report_on_tables(
-        Path(scores),
-        Path(treebanks),
-        Path(counts) if counts else None,
-        Path(out),
-        baseline,
-        covariate,
-    )
+    tables = Path(scores), Path(treebanks), Path(counts) if counts else None
+    return report_on_tables(*tables, Path(out), baseline, covariate)
 
 
 def advise(
@@ -150,7 +142,7 @@ def advise(
     configfile: File | None = None,
 ) -> Advised:
     """Cross-validate parsers on a small treebank, and leave a report and the best one in `out`."""
-    from depspectrum.advice.course import advise
+    from depspectrum.advice.advise import advise
     from depspectrum.paths import AdviceFolder
 
     own = Path(configfile) if configfile else None

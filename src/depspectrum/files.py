@@ -53,6 +53,4 @@ def megabytes(folder: Path) -> float:
 
 def sizes_and_times(folder: Path) -> list[tuple[str, int, int]]:
     """How version 1 of checkpoints and of the reply cache knew a pretrained model."""
-    return [
-        (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files_under(folder)
-    ]
+    return [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files_under(folder)]

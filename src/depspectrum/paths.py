@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from depspectrum.config.catalogue import PROJECT
+from depspectrum.config.configuration import PROJECT
 from depspectrum.config.sources import Source
 
 PUBLISHED_SCORES = PROJECT / "resources" / "paper" / "scores.csv"
@@ -46,31 +46,36 @@ def place_of(source: Source) -> str:
 
 
 @dataclass(frozen=True)
-class DownloadFolder:
+class Folder:
     path: Path
-
-    @property
-    def receipt(self) -> Path:
-        return self.path / "receipt.json"
-
-    @property
-    def pin(self) -> Path:
-        """The receipt's twin, which no rule declares, so that it outlives a forced rerun."""
-        return self.path / "pin.json"
-
-    @property
-    def files(self) -> Path:
-        return self.path / "files"
-
-    @property
-    def unfinished(self) -> Path:
-        """What has arrived so far, for the next attempt."""
-        return self.path / "unfinished"
 
 
 @dataclass(frozen=True)
-class DataFolder:
-    path: Path
+class Inside:
+    """A path inside a folder, as an attribute of that folder."""
+
+    name: str
+
+    def __get__(self, folder: Folder, kind: type) -> Path:
+        return folder.path / self.name
+
+
+class DownloadFolder(Folder):
+    receipt = Inside("receipt.json")
+    # The receipt's twin, which no rule declares, so that it outlives a forced rerun.
+    pin = Inside("pin.json")
+    files = Inside("files")
+    # What has arrived so far, for the next attempt.
+    unfinished = Inside("unfinished")
+
+
+class DataFolder(Folder):
+    manifest = Inside("manifest.json")
+    vectors = Inside("vectors.npz")
+    coverage = Inside("vectors.json")
+    fasttext = Inside("fasttext.vec")
+    fasttext_record = Inside("fasttext.json")
+    fetched = Inside(".fetched")
 
     def part(self, name: str) -> Path:
         return self.path / f"{name}.conllu"
@@ -78,61 +83,17 @@ class DataFolder:
     def subset(self, size: int | str) -> Path:
         return self.part("train" if size == "full" else f"subsets/{size}")
 
-    @property
-    def manifest(self) -> Path:
-        return self.path / "manifest.json"
-
-    @property
-    def vectors(self) -> Path:
-        return self.path / "vectors.npz"
-
-    @property
-    def coverage(self) -> Path:
-        return self.path / "vectors.json"
-
-    @property
-    def fasttext(self) -> Path:
-        return self.path / "fasttext.vec"
-
-    @property
-    def fasttext_record(self) -> Path:
-        return self.path / "fasttext.json"
-
-    @property
-    def fetched(self) -> Path:
-        return self.path / ".fetched"
-
     def pieces(self, encoder_key: str) -> Path:
         return self.path / "pieces" / f"{encoder_key}.json"
 
 
-@dataclass(frozen=True)
-class RunFolder:
-    path: Path
-
-    @property
-    def record(self) -> Path:
-        return self.path / "run.json"
-
-    @property
-    def history(self) -> Path:
-        return self.path / "history.csv"
-
-    @property
-    def log(self) -> Path:
-        return self.path / "train.log"
-
-    @property
-    def model(self) -> Path:
-        return self.path / "model"
-
-    @property
-    def checkpoint(self) -> Path:
-        return self.path / "checkpoint.pt"
-
-    @property
-    def lock(self) -> Path:
-        return self.path / ".lock"
+class RunFolder(Folder):
+    record = Inside("run.json")
+    history = Inside("history.csv")
+    log = Inside("train.log")
+    model = Inside("model")
+    checkpoint = Inside("checkpoint.pt")
+    lock = Inside(".lock")
 
     def predictions(self, target: str) -> Path:
         return self.path / "predictions" / f"{target}.conllu"
@@ -151,42 +112,22 @@ class RunFolder:
         return RunFolder(self.path / ".successor")
 
 
-@dataclass(frozen=True)
-class Shelf:
+class ReplacedRuns(Folder):
     """The runs that one folder has held before, each under the hash of its basis."""
-
-    path: Path
 
     def run(self, digest: str) -> RunFolder:
         return RunFolder(self.path / digest[:12])
 
 
-@dataclass(frozen=True)
-class ModelFolder:
-    path: Path
-
-    @property
-    def record(self) -> Path:
-        return self.path / "parser.json"
-
-    @property
-    def vocabulary(self) -> Path:
-        return self.path / "vocabulary.json"
-
-    @property
-    def weights(self) -> Path:
-        return self.path / "weights.safetensors"
-
-    @property
-    def transformer(self) -> Path:
-        return self.path / "transformer"
+class ModelFolder(Folder):
+    record = Inside("parser.json")
+    vocabulary = Inside("vocabulary.json")
+    weights = Inside("weights.safetensors")
+    transformer = Inside("transformer")
+    examples = Inside("examples.conllu")
 
     def stanza(self, part: str) -> Path:
         return self.path / "stanza" / f"{part}.pt"
-
-    @property
-    def examples(self) -> Path:
-        return self.path / "examples.conllu"
 
     @property
     def parts(self) -> list[Path]:
@@ -195,37 +136,14 @@ class ModelFolder:
         return [*own, self.stanza("").parent, self.examples]
 
 
-@dataclass(frozen=True)
-class ReportFolder:
-    path: Path
-
-    @property
-    def page(self) -> Path:
-        return self.path / "report.html"
-
-    @property
-    def headline(self) -> Path:
-        return self.path / "headline.txt"
-
-    @property
-    def scores(self) -> Path:
-        return self.path / "scores.csv"
-
-    @property
-    def treebanks(self) -> Path:
-        return self.path / "treebanks.csv"
-
-    @property
-    def counts(self) -> Path:
-        return self.path / "counts.csv"
-
-    @property
-    def transfers(self) -> Path:
-        return self.path / "transfers.csv"
-
-    @property
-    def index(self) -> Path:
-        return self.path / "index.json"
+class ReportFolder(Folder):
+    page = Inside("report.html")
+    headline = Inside("headline.txt")
+    scores = Inside("scores.csv")
+    treebanks = Inside("treebanks.csv")
+    counts = Inside("counts.csv")
+    transfers = Inside("transfers.csv")
+    index = Inside("index.json")
 
     def table(self, name: str, extension: str) -> Path:
         return self.path / "tables" / f"{name}.{extension}"
@@ -246,45 +164,16 @@ class ReportFolder:
         return ReportFolder(self.path / "partial")
 
 
-@dataclass(frozen=True)
-class AdviceFolder:
-    path: Path
-
-    @property
-    def page(self) -> Path:
-        return self.path / "report.html"
-
-    @property
-    def model(self) -> Path:
-        return self.path / "model"
-
-    @property
-    def suspects(self) -> Path:
-        return self.path / "suspects.csv"
-
-    @property
-    def work(self) -> Path:
-        return self.path / "work"
-
-    @property
-    def treebank(self) -> Path:
-        return self.work / "treebank.conllu"
-
-    @property
-    def configuration(self) -> Path:
-        return self.work / "advice.yaml"
-
-    @property
-    def results(self) -> Path:
-        return self.work / "results"
-
-    @property
-    def log(self) -> Path:
-        return self.work / "workflow.log"
-
-    @property
-    def lock(self) -> Path:
-        return self.work / ".lock"
+class AdviceFolder(Folder):
+    page = Inside("report.html")
+    model = Inside("model")
+    suspects = Inside("suspects.csv")
+    work = Inside("work")
+    treebank = Inside("work/treebank.conllu")
+    configuration = Inside("work/advice.yaml")
+    results = Inside("work/results")
+    log = Inside("work/workflow.log")
+    lock = Inside("work/.lock")
 
 
 @dataclass(frozen=True)
@@ -332,11 +221,11 @@ class Layout:
         return [each.groups() for each in found if each]
 
     @property
-    def shelves(self) -> Path:
+    def replaced_runs(self) -> Path:
         return self.results / "replaced"
 
-    def replaced(self, run: RunFolder) -> Shelf:
-        return Shelf(self.shelves / run.path.relative_to(self.results))
+    def replaced(self, run: RunFolder) -> ReplacedRuns:
+        return ReplacedRuns(self.replaced_runs / run.path.relative_to(self.results))
 
     @property
     def replies(self) -> Path:

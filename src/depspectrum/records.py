@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from depspectrum.errors import DamagedError, InputError
 from depspectrum.files import write_text
@@ -90,7 +90,7 @@ class Problem(Part):
 
     def __str__(self) -> str:
         sentence = f" (sent_id {self.sent_id})" if self.sent_id else ""
-        warning = "warning: " * (self.severity == "warning")
+        warning = "warning: " if self.severity == "warning" else ""
         return f"{self.file}:{self.line}{sentence}: {warning}{self.message}"
 
 
@@ -160,10 +160,12 @@ class Epoch(Part):
 class RunRecord(Record):
     """One training, be it a trial or a seeded run."""
 
+    VERSION = 2
+
     settings: dict[str, Any]
     seed: int
     status: Literal["finished", "diverged"]
-    given: list[str]  # the model's inputs, in words
+    has_vectors: bool  # its own, or those of the model that it started from
     parameters: int  # those that were trained
     effective_ranks: dict[str, float] = {}
     train: DataFile
@@ -180,9 +182,20 @@ class RunRecord(Record):
     versions: dict[str, str]
     finished_at: datetime
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_version_1(cls, values: Any) -> Any:
+        if "given" in values:  # the model's inputs, in words
+            return {**values, "has_vectors": "static vectors" in values["given"]}
+        return values
+
     @property
     def best(self) -> Epoch | None:
         return best_epoch(self.history)
+
+    @property
+    def dev_las(self) -> float | None:
+        return self.best.dev_las if self.best else None
 
 
 def best_epoch(history: list[Epoch]) -> Epoch | None:

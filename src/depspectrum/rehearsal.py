@@ -6,10 +6,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-import torch
-
-from depspectrum.config.catalogue import Device
-from depspectrum.config.parsers import ParserSettings
+from depspectrum.config.configuration import Device
+from depspectrum.config.settings import ParserSettings
 from depspectrum.data.sentences import Sentence, write_sentences
 from depspectrum.data.training_data import TrainingData
 from depspectrum.hashes import digest
@@ -37,7 +35,7 @@ def rehearse(
         write_sentences(given, text)
         with trained(short, sample, 0, folder, device, 0, replies=folder.path / "replies") as run:
             run.predict(given, folder.predictions("given"), examine=False)
-            claimed, history = run.task.place.device, run.outcome.history
+            claimed, history = run.job.runtime.device, run.result.history
     steps = short.steps(len(sample.train), _words(sample.train))
     epochs = sum(epoch.seconds for epoch in history)
     return Rehearsal(
@@ -45,11 +43,9 @@ def rehearse(
         start_seconds=time.perf_counter() - started - epochs - run.parse_seconds,
         step_seconds=history[-1].seconds / steps if history else 0,
         parse_seconds=run.parse_seconds / len(text),
-        parameters=run.outcome.parameters,
+        parameters=run.result.parameters,
         peak_memory_mb=provenance.peak_memory_mb(),
-        gpu_memory_mb=torch.cuda.max_memory_reserved(claimed) / 1e6
-        if claimed.type == "cuda"
-        else None,
+        gpu_memory_mb=provenance.peak_gpu_memory_mb(claimed),
         hardware=provenance.hardware(claimed),
     )
 

@@ -12,27 +12,25 @@ from pathlib import Path
 
 import torch
 
-from depspectrum.config.catalogue import SMALL_WEIGHTS_MB, Device, KeepWeights
-from depspectrum.config.parsers import ParserSettings
+from depspectrum.annotating.streaming import annotate_in_chunks
+from depspectrum.config.configuration import SMALL_WEIGHTS_MB, Device, KeepWeights
+from depspectrum.config.settings import ParserSettings
 from depspectrum.data.downloads import encoder_folder
 from depspectrum.data.sentences import read_sentences, write_sentences
 from depspectrum.data.splits import describe
 from depspectrum.data.training_data import TrainingData
+from depspectrum.devices import claim_device
+from depspectrum.engine import Engine, ParseOptions
 from depspectrum.errors import InputError
 from depspectrum.families import family, load_engine
-from depspectrum.families.contract import Outcome, Place, Task
+from depspectrum.families.contract import Runtime, TrainingJob, TrainingResult
 from depspectrum.files import sizes_and_times, write_text
-from depspectrum.parsers.annotation import Wishes
-from depspectrum.parsers.devices import claim_device
-from depspectrum.parsers.engine import Engine
-from depspectrum.parsers.folder import save_model
-from depspectrum.parsers.parser import annotate_in_chunks
-from depspectrum.parsers.stored import stored_settings
-from depspectrum.paths import ModelFolder, RunFolder, user_replies
+from depspectrum.model_folder import save_model, stored_settings
+from depspectrum.paths import ModelFolder, RunFolder
 from depspectrum.plan.adoption import version_1_origin
 from depspectrum.plan.basis import STARTING_MODEL, of_parsing, of_run, prove
 from depspectrum.records import Basis, Epoch, RunRecord, best_epoch
-from depspectrum.run_folder import kept_model, sole_writer
+from depspectrum.run_folder import kept_model, locked_run
 from depspectrum.training import provenance
 from depspectrum.training.checkpoints import Checkpoint
 
@@ -42,60 +40,60 @@ log = logging.getLogger(__name__)
 @dataclass
 class Run:
     settings: ParserSettings
-    task: Task
+    job: TrainingJob
     basis: Basis
-    outcome: Outcome
+    result: TrainingResult
     seconds: float
     parse_seconds: float = 0
 
     def predict(self, test: Path, out: Path, examine: bool) -> None:
         self._require_weights()
         started = time.perf_counter()
-        predict(self.outcome.engine, test, out, examine)
+        predict(self.result.engine, test, out, examine)
         self.parse_seconds += time.perf_counter() - started
 
     def save(self, folder: Path) -> None:
         self._require_weights()
-        save_model(self.outcome.engine, folder)
+        save_model(self.result.engine, folder)
 
     def keep_if_wanted(self, folder: Path, keep: KeepWeights) -> None:
-        if keep == "all" or (keep == "small" and self.outcome.megabytes < SMALL_WEIGHTS_MB):
+        if keep == "all" or (keep == "small" and self.result.megabytes < SMALL_WEIGHTS_MB):
             self.save(folder)
 
     def record(self, out: RunFolder) -> None:
-        settings, data, outcome = self.settings, self.task.data, self.outcome
+        settings, data, result = self.settings, self.job.data, self.result
         start = self.basis.inputs.get(STARTING_MODEL)
-        _write_history(outcome.history, out.history)
+        _write_history(result.history, out.history)
         RunRecord(
             settings=settings.model_dump(mode="json"),
-            seed=self.task.seed,
-            status="diverged" if outcome.diverged else "finished",
-            given=settings.given(outcome.has_vectors),
-            parameters=outcome.parameters,
-            effective_ranks=outcome.effective_ranks,
+            seed=self.job.seed,
+            status="diverged" if result.diverged else "finished",
+            has_vectors=result.has_vectors,
+            parameters=result.parameters,
+            effective_ranks=result.effective_ranks,
             train=describe(data.train),
             dev=describe(data.dev),
             vectors=data.vectors.sha256 if data.vectors else None,
             started_from=start.sha256 if start else None,
-            history=outcome.history,
-            resumed_after=outcome.resumed_after,
+            history=result.history,
+            resumed_after=result.resumed_after,
             seconds=self.seconds,
             parse_seconds=self.parse_seconds,
             peak_memory_mb=provenance.peak_memory_mb(),
-            hardware=provenance.hardware(self.task.place.device),
+            hardware=provenance.hardware(self.job.runtime.device),
             threads=torch.get_num_threads(),
             versions=provenance.versions(settings.LIBRARIES),
             finished_at=datetime.now(UTC).replace(microsecond=0),
         ).write(out.record)
 
     def _require_weights(self) -> None:
-        if self.outcome.diverged and not self.outcome.history:
+        if self.result.diverged and not self.result.history:
             raise InputError("training diverged in its first epoch. Lower `training.lr`.")
 
 
 def predict(engine: Engine, test: Path, out: Path, examine: bool = False) -> None:
-    wishes = Wishes(confidence=examine, examine=examine)
-    write_sentences(out, annotate_in_chunks(engine, read_sentences(test), wishes))
+    options = ParseOptions(confidence=examine, examine=examine)
+    write_sentences(out, annotate_in_chunks(engine, read_sentences(test), options))
 
 
 def predict_with(
@@ -105,7 +103,7 @@ def predict_with(
     model = kept_model(run)
     made_from = of_parsing(run.record, stored_settings(model), test, examine)
     with claim_device(device) as claimed:
-        predict(load_engine(model, Place(claimed, replies or user_replies())), test, out, examine)
+        predict(load_engine(model, Runtime(claimed, replies)), test, out, examine)
     prove(made_from, out)
 
 
@@ -124,20 +122,20 @@ def trained(
     module, start = family(settings), ModelFolder(start_from) if start_from else None
     if start:
         _require_a_fitting_start(settings, start)
-    with sole_writer(out), claim_device(device) as claimed, flushing_denormals():
+    with locked_run(out), claim_device(device) as claimed, flushing_denormals():
         basis = of_run(settings, data, seed, start_from)
         earlier_stamp = partial(_version_1_stamp, settings, data, seed, start)
         checkpoint = Checkpoint(out.checkpoint, basis.digest, checkpoint_seconds, earlier_stamp)
-        task = Task(data, seed, Place(claimed, replies or user_replies()), checkpoint, start)
+        job = TrainingJob(data, seed, Runtime(claimed, replies), checkpoint, start)
         if settings.epochs:
             log.info("training on %d sentences, on the %s", len(data.train), claimed.type.upper())
         started = time.perf_counter()
         torch.manual_seed(seed)
-        outcome = module.train(settings, task)
-        seconds = outcome.earlier_seconds + time.perf_counter() - started
-        if (best := best_epoch(outcome.history)) and best.dev_las is not None:
+        result = module.train(settings, job)
+        seconds = result.earlier_seconds + time.perf_counter() - started
+        if (best := best_epoch(result.history)) and best.dev_las is not None:
             log.info("best dev LAS %.2f, in epoch %d", best.dev_las, best.epoch)
-        yield Run(settings, task, basis, outcome, seconds)
+        yield Run(settings, job, basis, result, seconds)
         checkpoint.discard()
 
 

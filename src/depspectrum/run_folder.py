@@ -11,7 +11,7 @@ from filelock import Timeout
 from depspectrum.errors import InputError
 from depspectrum.files import remove
 from depspectrum.locks import locked
-from depspectrum.paths import ModelFolder, RunFolder, Shelf
+from depspectrum.paths import ModelFolder, ReplacedRuns, RunFolder
 from depspectrum.plan.basis import result_hash
 from depspectrum.plan.causes import is_up_to_date, stored_proof
 from depspectrum.records import Basis
@@ -22,7 +22,7 @@ LOCK_WAIT_SECONDS = 30  # a preempted job's first copy may still be shutting dow
 
 
 @contextmanager
-def sole_writer(out: RunFolder) -> Iterator[None]:
+def locked_run(out: RunFolder) -> Iterator[None]:
     out.path.mkdir(parents=True, exist_ok=True)
     try:
         with locked(out.lock, LOCK_WAIT_SECONDS):
@@ -34,24 +34,24 @@ def sole_writer(out: RunFolder) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(folder: RunFolder, shelf: Shelf) -> Iterator[RunFolder]:
+def replacing(folder: RunFolder, replaced: ReplacedRuns) -> Iterator[RunFolder]:
     """A place for the new results, which take over only if the block succeeds."""
     successor = folder.successor
     remove(successor.path)
     try:
         yield successor
-        _set_aside(folder, shelf)
+        _set_aside(folder, replaced)
         _move(successor, folder)
     finally:
         remove(successor.path)
 
 
-def bring_back(folder: RunFolder, shelf: Shelf, today: Basis) -> None:
+def bring_back(folder: RunFolder, replaced: ReplacedRuns, today: Basis) -> None:
     """If a run that was replaced is the one wanted today, it takes its place again."""
-    earlier = shelf.run(today.digest)
-    with sole_writer(folder):
+    earlier = replaced.run(today.digest)
+    with locked_run(folder):
         if is_up_to_date(earlier.record, today) and not is_up_to_date(folder.record, today):
-            with replacing(folder, shelf) as successor:
+            with replacing(folder, replaced) as successor:
                 # A copy, since Snakemake puts the other run's files back if this job then fails.
                 shutil.copytree(earlier.path, successor.path)
             log.info("brought back from %s", earlier.path)
@@ -66,13 +66,14 @@ def kept_model(run: RunFolder) -> Path:
     return run.model
 
 
-def _set_aside(folder: RunFolder, shelf: Shelf) -> None:
+def _set_aside(folder: RunFolder, replaced: ReplacedRuns) -> None:
     if not folder.record.exists():
         for remnant in folder.results:
             remove(remnant)
         return
     proof, record = stored_proof(folder.record), result_hash(folder.record)
-    kept = shelf.run(proof.basis.digest if proof and record in proof.results.values() else record)
+    name = proof.basis.digest if proof and record in proof.results.values() else record
+    kept = replaced.run(name)
     remove(kept.path)
     _move(folder, kept)
     log.info("the run that this one replaces is in %s", kept.path)

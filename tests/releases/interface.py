@@ -8,15 +8,15 @@ from typing import Literal, get_args, get_origin
 import typer
 
 import depspectrum
-from depspectrum.advice.course import Advised
+from depspectrum.advice.advise import Advised
 from depspectrum.cli.commands import app
-from depspectrum.config.catalogue import Configuration, load_configuration
+from depspectrum.config.configuration import Configuration, load_configuration
 from depspectrum.config.families import FAMILIES
 from depspectrum.data.sentences import Sentence
-from depspectrum.parsers.parser import Parser
+from depspectrum.parser import Parser
 from depspectrum.records import CheckResult, Problem
 from depspectrum.reporting.report import Report
-from depspectrum.scoring import Score
+from depspectrum.tasks.parsing.scoring import Score
 from tests.support.commands import ROOT
 
 REQUIRED = "required"

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from depspectrum.config.base import merge, nest
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
 from depspectrum.plan import Plan
 from depspectrum.plan.state import State
-from depspectrum.reporting.agenda import agenda_as_json
-from depspectrum.reporting.progress import study_records
+from depspectrum.reporting.plan_text import plan_as_json
+from depspectrum.reporting.study_records import study_records
 from tests.support import toy
 from tests.support.commands import ROOT, call, records_in, toy_study, write_yaml
 
@@ -80,12 +80,12 @@ class Study:
 
     def plan(self):
         with chdir(self.folder):
-            return json.loads(agenda_as_json(load_configuration(self.values), "mine"))
+            return json.loads(plan_as_json(load_configuration(self.values), "mine"))
 
     def missing_from_partial(self):
         with chdir(self.folder):
             plan = Plan.for_study(load_configuration(self.values), "mine")
-            return len(study_records(plan, State(plan))[0].missing)
+            return len(study_records(plan, State(plan)).missing)
 
     def records(self):
         return records_in(self.results)

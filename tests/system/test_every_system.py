@@ -131,7 +131,7 @@ def test_vectors_are_trained_without_dev_and_test_and_reach_stanza(studies):
     assert counted["lines_left_out"] >= 15
     assert not any("audio" in path for path in studies.hub.requests)
     run = studies.results / "runs/afrisud_nyn/stanza/full/seed13/run.json"
-    assert "static vectors" in json.loads(run.read_text())["given"]
+    assert json.loads(run.read_text())["has_vectors"]
     assert f"trained on {counted['words']:,} words" in studies.page()
 
 

@@ -8,7 +8,7 @@ import pytest
 from transformers import AutoModel
 
 import depspectrum
-from depspectrum.parsers.folder import load_network
+from depspectrum.networks.loading import load_network
 from tests.support import toy
 from tests.support.commands import ROOT, call, write_yaml
 

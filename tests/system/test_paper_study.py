@@ -12,7 +12,7 @@ from gensim.models import FastText
 from pyarrow import parquet
 
 from depspectrum.config.base import nest
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.config.configuration import load_configuration
 from depspectrum.data.sentences import read_sentences
 from tests.support import toy
 from tests.support.commands import depspectrum, job_counts, write_yaml

@@ -1,4 +1,5 @@
 import gc
+import json
 import re
 import shlex
 import sys
@@ -13,21 +14,21 @@ if sources.is_dir():
     sys.path.insert(0, str(sources))
 
 from depspectrum.config.base import FOLDER_PATTERN, NAME_PATTERN
-from depspectrum.config.catalogue import PUBLISHED, load_configuration
+from depspectrum.config.configuration import PUBLISHED, load_configuration
+from depspectrum.forecast.rehearsed import rehearsals
 from depspectrum.plan import TUNING_SEED
-from depspectrum.reporting.causes import Announcer
-from depspectrum.reporting.hardware import memory, rehearsals
-from depspectrum.workflow.jobs import Jobs, plainly, shell_prefix
+from depspectrum.reporting.job_messages import Announcer, memory
+from depspectrum.workflow.lookups import Lookups, exit_on_error, shell_prefix
 from depspectrum.workflow.queue import retry_vanished_jobs
-from depspectrum.workflow.requests import WHOLE_CARD, Requests, has_cluster_profile
+from depspectrum.workflow.resources import WHOLE_CARD, JobResources, has_cluster_profile
 from depspectrum.workflow.scheduling import Scheduler
 
 gc.set_threshold(100_000)  # a study's many jobs all stay alive, so looking for garbage is wasted
-configuration = plainly(load_configuration)(config)
-jobs = Jobs(configuration, has_cluster_profile(workflow))
-catalogue, layout = jobs.catalogue, jobs.layout
+configuration = exit_on_error(load_configuration)(config)
+lookup = Lookups(configuration, has_cluster_profile(workflow))
+catalogue, layout, plan = lookup.catalogue, lookup.layout, lookup.chosen
 
-asks = Requests(configuration, catalogue, workflow)
+model_needs = JobResources(configuration, catalogue, workflow)
 scheduler = Scheduler(catalogue, workflow, Announcer())
 # Snakemake's notes on its own memory of earlier jobs, which is never asked.
 logger.addFilter(lambda line: not re.search("no backup found|provenance/metadata", str(line.msg)))
@@ -48,14 +49,6 @@ resource_scopes:
     gpu="local",
 
 
-data = layout.data("{treebank}")
-target_data = layout.data("{target}")
-trial = layout.trial("{treebank}", "{model}", "{size}", "{trial}")
-seeded = layout.run("{treebank}", "{model}", "{size}", "{seed}")
-ensemble = layout.ensemble("{treebank}", "{model}", "{size}", "{seeds}")
-study = layout.report("{study}")
-chosen = layout.report(jobs.chosen.name)
-
 shell.prefix(shell_prefix(DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method))
 # A cluster's executor writes this path into its commands without quoting it.
 sys.executable = shlex.quote(sys.executable)
@@ -73,26 +66,29 @@ wildcard_constraints:
     key=FOLDER_PATTERN,
 
 
-def options(**values):
+def flags(**values):
     """`--name value` for each of a list's values, so an empty list gives nothing."""
-    flags = {f"--{name.replace('_', '-')}": each for name, each in values.items()}
-    return [part for flag, each in flags.items() for value in each for part in (flag, str(value))]
+    parts = []
+    for name, each in values.items():
+        for value in each:
+            parts += [f"--{name.replace('_', '-')}", str(value)]
+    return parts
 
 
-def reads(rule, **inputs):
+def by_content(rule, **inputs):
     """A rule's named inputs. Its job runs if it is out of date, whatever their times are."""
 
     def named_files(wildcards):
         files = {name: files_of(each, wildcards) for name, each in inputs.items()}
         if not workflow.is_main_process:
             return files
-        decision = scheduler.decide(jobs.identify(rule, wildcards))
+        decision = scheduler.decide(lookup.identify(rule, wildcards))
         if decision.is_up_to_date:  # making a missing one again would make this job run too
             files = {name: filter(Path.exists, paths) for name, paths in files.items()}
         timeless = {name: list(map(ancient, paths)) for name, paths in files.items()}
         return {"after": decision.after, **timeless}
 
-    return unpack(plainly(named_files))
+    return unpack(exit_on_error(named_files))
 
 
 def files_of(patterns, wildcards):
@@ -102,29 +98,27 @@ def files_of(patterns, wildcards):
     return paths if callable(patterns) else [Path(str(p).format(**wildcards)) for p in paths]
 
 
-def forced(rule):
-    return lambda wildcards: scheduler.force(jobs.identify(rule, wildcards))
+def force_option(rule):
+    return lambda w: scheduler.force(lookup.identify(rule, w))
 
 
-def once_decided(files):
+def after_optional_treebanks(files):
     """Which optional treebanks there are is known only when their source has been fetched."""
 
     def decided(wildcards):
-        for name in plainly(jobs.undecided)(wildcards):
+        for name in exit_on_error(lookup.undecided)(wildcards):
             scheduler.look_again(name)
             checkpoints.look_for_treebank.get(treebank=name)
-        return plainly(files)(wildcards)
+        return exit_on_error(files)(wildcards)
 
     return decided
 
 
 onsuccess:
     if any(job.rule.name in ("all", "default") for job in workflow.dag.targetjobs):
-        print("", chosen.headline.read_text(encoding="utf-8"), sep="\n")
+        print("", layout.report(plan.name).headline.read_text(encoding="utf-8"), sep="\n")
     if any(job.rule.name == "rehearse" for job in workflow.dag.targetjobs):
-        print(
-            "\nThe rehearsal passed.", *memory(jobs.chosen, rehearsals(jobs.chosen)), sep="\n"
-        )
+        print("\nThe rehearsal passed.", *memory(plan, rehearsals(plan)), sep="\n")
         print("`depspectrum plan` now has times for the whole study.")
 
 

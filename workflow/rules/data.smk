@@ -1,4 +1,11 @@
+# Downloading treebanks, and splitting them.
+# `by_content` takes named inputs, and runs the job when their content or its settings have changed.
+
+data = layout.data("{treebank}")  # results/data/{treebank}/
+
+
 rule download:
+    """Fetch one source into the downloads folder. Its receipt holds the checksum or revision."""
     output:
         receipt=layout.download("{key}").receipt,
     log:
@@ -10,16 +17,17 @@ rule download:
         mem_mb=1000,
         downloads=1,
     params:
-        source=jobs.download,
-        content=lambda wildcards: jobs.downloads[wildcards.key].content,
+        source=lambda w: lookup.downloads[w.key].source.whole().as_argument(),
+        content=lambda w: lookup.downloads[w.key].content,
     shell:
         "depspectrum step download --source {params.source:q} --content {params.content}"
         " --out {output.receipt:q} 2> {log:q}"
 
 
 checkpoint look_for_treebank:
+    """Wait for an optional treebank's download, which shows whether it has any files."""
     input:
-        download=ancient(plainly(jobs.corpus_receipts)),
+        download=ancient(exit_on_error(lookup.treebank_download)),
     output:
         touch(data.fetched),
     log:
@@ -30,13 +38,22 @@ checkpoint look_for_treebank:
 
 
 rule split:
-    """Goes first, so that bad data shows before anything trains."""
+    """Divide a treebank's whole trees into train, dev and test.
+
+    It reads a download or local files or, for a joint treebank, its members' splits. It has a high
+    priority, so that bad data shows before anything trains.
+    """
     input:
-        reads(
+        by_content(
             "split",
-            download=jobs.corpus_receipts,
-            files=jobs.corpus_files,
-            members=once_decided(jobs.member_manifests),
+            download=lookup.treebank_download,
+            files=lookup.treebank_files,
+            members=after_optional_treebanks(
+                lambda w: [
+                    layout.data(name).manifest
+                    for name in catalogue.corpus(w.treebank).source.treebanks or ()
+                ]
+            ),
         ),
     output:
         train=data.part("train"),
@@ -52,15 +69,16 @@ rule split:
     resources:
         mem_mb=2000,
     params:
-        corpus=lambda wildcards: catalogue.corpus(wildcards.treebank).as_argument(),
+        corpus=lambda w: catalogue.corpus(w.treebank).as_argument(),
     shell:
         "depspectrum step split {input.members:q} --corpus {params.corpus:q}"
         " --out {output.manifest:q} 2> {log:q}"
 
 
 rule subset:
+    """Take the first {size} sentences of train, which is stored shuffled."""
     input:
-        reads(
+        by_content(
             "subset",
             train=data.part("train"),
         ),

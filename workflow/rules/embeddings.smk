@@ -1,9 +1,16 @@
+# Static vectors, and counts of subword pieces.
+# `by_content` takes named inputs, and runs the job when their content or its settings have changed.
+
+data = layout.data("{treebank}")  # results/data/{treebank}/
+
+
 rule fasttext:
+    """Train vectors on raw text, without the lines that overlap dev or test."""
     input:
-        reads(
+        by_content(
             "fasttext",
-            download=jobs.vector_receipts,
-            files=jobs.text_files,
+            download=lookup.vector_downloads,
+            files=lookup.text_files,
             held_out=[data.part("dev"), data.part("test")],
         ),
     output:
@@ -14,21 +21,22 @@ rule fasttext:
     conda:
         "../../envs/core.yaml"
     resources:
-        mem_mb=lambda wildcards, attempt: 3000 * attempt,
-        runtime=lambda wildcards, attempt: 120 * attempt,
+        mem_mb=lambda w, attempt: 3000 * attempt,
+        runtime=lambda w, attempt: 120 * attempt,
     params:
-        settings=lambda wildcards: catalogue.texts(wildcards.treebank).as_argument(),
+        settings=lambda w: catalogue.texts(w.treebank).as_argument(),
     shell:
         "depspectrum step fasttext {input.held_out:q} --settings {params.settings:q}"
         " --out {output.vectors:q} --record {output.record:q} 2> {log:q}"
 
 
 rule vectors:
+    """Trim a vector file to its commonest words and those of the treebank."""
     input:
-        reads(
+        by_content(
             "vectors",
-            download=jobs.vector_receipts,
-            files=jobs.vector_files,
+            download=lookup.vector_downloads,
+            files=lookup.vector_files,
             parts=[data.part("train"), data.part("dev"), data.part("test")],
         ),
     output:
@@ -39,20 +47,23 @@ rule vectors:
     conda:
         "../../envs/core.yaml"
     resources:
-        mem_mb=jobs.vector_memory_mb,
-        runtime=lambda wildcards, attempt: 30 * attempt,
+        # Text is streamed, but gensim holds a whole binary model in memory.
+        mem_mb=lambda w, attempt: attempt
+        * (2000 if catalogue.vectors(w.treebank).format == "text" else 12_000),
+        runtime=lambda w, attempt: 30 * attempt,
     params:
-        settings=lambda wildcards: catalogue.vectors(wildcards.treebank).as_argument(),
+        settings=lambda w: catalogue.vectors(w.treebank).as_argument(),
     shell:
         "depspectrum step vectors {input.parts:q} --settings {params.settings:q}"
         " --out {output.vectors:q} --coverage {output.coverage:q} 2> {log:q}"
 
 
 rule pieces:
+    """Count the subword pieces that one encoder cuts the training words into."""
     input:
-        reads(
+        by_content(
             "pieces",
-            encoder=jobs.tokenizer_receipts,
+            encoder=lambda w: lookup.receipts(lookup.encoders[w.key]),
             train=data.part("train"),
         ),
     output:
@@ -65,7 +76,7 @@ rule pieces:
     resources:
         mem_mb=2000,
     params:
-        encoder=jobs.tokenizer,
+        encoder=lambda w: layout.fetched(lookup.encoders[w.key]).location,
     shell:
         "depspectrum step pieces --train {input.train:q} --encoder {params.encoder:q}"
         " --out {output.counts:q} 2> {log:q}"

@@ -1,13 +1,23 @@
+# Scoring predictions, and letting seeds vote.
+# `by_content` takes named inputs, and runs the job when their content or its settings have changed.
+
+data = layout.data("{treebank}")  # results/data/{treebank}/
+target_data = layout.data("{target}")  # of the treebank that is tested on
+# results/runs/{treebank}/{model}/{size}/seed{seed}/
+run_folder = layout.run("{treebank}", "{model}", "{size}", "{seed}")
+ensemble = layout.ensemble("{treebank}", "{model}", "{size}", "{seeds}")  # .../seeds1-2-3/
+
+
 rule score:
-    """Goes before more training, so that a report on the runs so far misses none."""
+    """Count right heads and labels. Its priority keeps a partial report from missing a run."""
     input:
-        reads(
+        by_content(
             "score",
             gold=target_data.part("test"),
-            predicted=seeded.predictions("{target}"),
+            predicted=run_folder.predictions("{target}"),
         ),
     output:
-        scores=seeded.scores("{target}"),
+        scores=run_folder.scores("{target}"),
     log:
         layout.log("score", "{treebank}", "{model}", "{size}", "seed{seed}", "{target}"),
     priority: 5
@@ -22,10 +32,14 @@ rule score:
 
 
 rule vote:
+    """Give each test sentence the tree whose arcs most seeds chose."""
     input:
-        reads(
+        by_content(
             "vote",
-            predictions=jobs.voters,
+            predictions=lambda w: [
+                layout.run(w.treebank, w.model, w.size, seed).predictions(w.treebank)
+                for seed in w.seeds.split("-")
+            ],
         ),
     output:
         predictions=ensemble.predictions("{treebank}"),
@@ -43,7 +57,7 @@ rule vote:
 
 use rule score as score_ensemble with:
     input:
-        reads(
+        by_content(
             "score_ensemble",
             gold=data.part("test"),
             predicted=ensemble.predictions("{treebank}"),

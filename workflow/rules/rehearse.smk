@@ -1,12 +1,23 @@
+# Short jobs that try a cluster before the study does.
+# `by_content` takes named inputs, and runs the job when their content or its settings have changed.
+# `model_needs` reads the model's `resources`. A retry gets more memory and time.
+
+data = layout.data("{treebank}")  # results/data/{treebank}/
+
+
 rule rehearse_model:
     """A training job cut short, with the same env, card and memory. It leaves only measurements."""
     input:
-        reads(
+        by_content(
             "rehearse_model",
-            encoder=jobs.encoder_receipts,
-            train=jobs.training_set,
+            encoder=lookup.encoder_download,
+            train=lookup.training_set,
             dev=data.part("dev"),
-            vectors=jobs.rehearsed_vectors,
+            vectors=lambda w: (
+                [layout.data(w.treebank).vectors]
+                if catalogue.rehearses_vectors(w.treebank, w.model)
+                else []
+            ),
         ),
     output:
         measurements=layout.rehearsal("{treebank}", "{model}", "{size}"),
@@ -14,19 +25,19 @@ rule rehearse_model:
         layout.log("rehearse", "{treebank}", "{model}", "{size}"),
     retries: 0  # a retry would ask for more, and hide a request that is too small
     conda:
-        jobs.environment
-    threads: asks.threads
+        lookup.conda_env
+    threads: model_needs.threads
     resources:
-        mem_mb=asks.memory_mb,
+        mem_mb=model_needs.memory_mb,
         runtime=25,
-        gpu=asks.own_gpus,
-        gres=asks.shared_gpu,
-        gpu_shares=asks.gpu_shares,
-        endpoints=jobs.endpoints,
-        device=asks.device,
+        gpu=model_needs.own_gpus,
+        gres=model_needs.shared_gpu,
+        gpu_shares=model_needs.gpu_shares,
+        endpoints=model_needs.endpoints,
+        device=model_needs.device,
     params:
         settings=lambda w: catalogue.run_settings(w.treebank, w.model).as_argument(),
-        optional=lambda w, input: options(vectors=input.vectors),
+        optional=lambda w, input: flags(vectors=input.vectors),
     shell:
         "depspectrum step rehearse --settings {params.settings:q} --train {input.train:q}"
         " --dev {input.dev:q} {params.optional:q} --device {resources.device}"
@@ -36,7 +47,7 @@ rule rehearse_model:
 rule rehearse_texts:
     """Reads the start of the raw text that a treebank's vectors will be trained on."""
     input:
-        download=ancient(plainly(jobs.vector_receipts)),
+        download=ancient(exit_on_error(lookup.vector_downloads)),
     output:
         temp(touch(layout.rehearsed_texts("{treebank}"))),
     log:
@@ -47,6 +58,6 @@ rule rehearse_texts:
     resources:
         mem_mb=3000,
     params:
-        settings=lambda wildcards: catalogue.texts(wildcards.treebank).as_argument(),
+        settings=lambda w: catalogue.texts(w.treebank).as_argument(),
     shell:
         "depspectrum step rehearse-texts --settings {params.settings:q} 2> {log:q}"

@@ -1,9 +1,16 @@
+# Reports. Each gets its study as JSON on standard input.
+# `by_content` takes named inputs, and runs the job when their content or its settings have changed.
+
+study = layout.report("{study}")  # results/studies/{study}/
+
+
 rule study_report:
+    """Write the page, tables and figures, once every run of the study has been scored."""
     input:
-        reads(
+        by_content(
             "study_report",
-            scores=once_decided(jobs.score_files),
-            pieces=jobs.piece_counts,
+            scores=after_optional_treebanks(lambda w: lookup.plan(w).score_files()),
+            pieces=lambda w: lookup.plan(w).piece_counts(),
         ),
     output:
         page=report(study.page, category="Studies"),
@@ -17,7 +24,7 @@ rule study_report:
     resources:
         mem_mb=2000,
     params:
-        plan=lambda wildcards: jobs.plan(wildcards).as_argument(),
+        plan=lambda w: lookup.plan(w).as_argument(),
     shell:
         "depspectrum step report 2> {log:q} <<< {params.plan:q}"
 
@@ -25,7 +32,7 @@ rule study_report:
 rule partial_report:
     """It has no inputs, which would let a run that is out of date start training."""
     input:
-        reads("partial_report"),
+        by_content("partial_report"),
     output:
         page=study.partial.page,
     log:
@@ -36,17 +43,18 @@ rule partial_report:
     resources:
         mem_mb=2000,
     params:
-        plan=plainly(lambda wildcards: jobs.plan(wildcards).as_argument()),
+        plan=exit_on_error(lambda w: lookup.plan(w).as_argument()),
     shell:
         "depspectrum step report --partial 2> {log:q} <<< {params.plan:q}"
 
 
 rule language_report:
+    """Write a page on one treebank of the study, which needs only that treebank's runs."""
     input:
-        reads(
+        by_content(
             "language_report",
-            scores=once_decided(jobs.score_files),
-            pieces=jobs.piece_counts,
+            scores=after_optional_treebanks(lambda w: lookup.plan(w).score_files()),
+            pieces=lambda w: lookup.plan(w).piece_counts(),
         ),
     output:
         page=study.language_page("{treebank}"),
@@ -58,14 +66,15 @@ rule language_report:
     resources:
         mem_mb=2000,
     params:
-        plan=lambda wildcards: jobs.plan(wildcards).as_argument(),
+        plan=lambda w: lookup.plan(w).as_argument(),
     shell:
         "depspectrum step report --language {wildcards.treebank} 2> {log:q} <<< {params.plan:q}"
 
 
 rule published_report:
+    """Analyse the paper's own scores, from resources/paper/."""
     input:
-        reads("published_report"),
+        by_content("published_report"),
     output:
         page=report(layout.report(PUBLISHED).page, category="Published"),
     log:

@@ -1,51 +1,61 @@
+# Training with the chosen settings, and parsing test sets.
+# `by_content` takes named inputs, and runs the job when their content or its settings have changed.
+# `model_needs` reads the model's `resources`. A retry gets more memory and time.
+
+data = layout.data("{treebank}")  # results/data/{treebank}/
+target_data = layout.data("{target}")  # of the treebank that is tested on
+# results/runs/{treebank}/{model}/{size}/seed{seed}/
+run_folder = layout.run("{treebank}", "{model}", "{size}", "{seed}")
+
+
 rule train:
-    """The job that trains also parses the test set, so that large weights need never be stored.
+    """Train one seed, and parse the test set at once, so that large weights need not be stored.
 
     `update` keeps an earlier run's results in place until this one has finished. Its checkpoint and
     its model folder are left undeclared, since Snakemake would copy them.
     """
     input:
-        reads(
+        by_content(
             "train",
-            encoder=jobs.encoder_receipts,
-            train=jobs.training_set,
+            encoder=lookup.encoder_download,
+            train=lookup.training_set,
             dev=data.part("dev"),
             test=data.part("test"),
-            vectors=jobs.trimmed_vectors,
-            origin=jobs.origin,
-            selection=jobs.selection,
+            vectors=lookup.vectors_if_used,
+            origin=lookup.starting_run_if_any,
+            selection=lookup.selection_if_tuned,
         ),
     output:
-        record=update(seeded.record),
-        history=update(seeded.history),
-        predictions=update(seeded.predictions("{treebank}")),
+        record=update(run_folder.record),
+        history=update(run_folder.history),
+        predictions=update(run_folder.predictions("{treebank}")),
     log:
-        seeded.log,
+        run_folder.log,
     group:
-        asks.group("train")
+        model_needs.group("train")
     conda:
-        jobs.environment
-    threads: asks.threads
+        lookup.conda_env
+    threads: model_needs.threads
     resources:
-        mem_mb=asks.memory_mb,
-        runtime=asks.minutes,
-        gpu=asks.own_gpus,
-        gres=asks.shared_gpu,
-        gpu_shares=asks.gpu_shares,
-        endpoints=jobs.endpoints,
-        device=asks.device,
-        keep_weights=jobs.keep_weights,
+        mem_mb=model_needs.memory_mb,
+        runtime=model_needs.minutes,
+        gpu=model_needs.own_gpus,
+        gres=model_needs.shared_gpu,
+        gpu_shares=model_needs.gpu_shares,
+        endpoints=model_needs.endpoints,
+        device=model_needs.device,
+        keep_weights=lambda w: configuration.weights_kept(w.treebank, w.model),
     params:
         settings=lambda w: catalogue.run_settings(w.treebank, w.model).as_argument(),
-        optional=lambda w, input: options(
+        optional=lambda w, input: flags(
             vectors=input.vectors,
             start_from=input.origin,
             selection=input.selection,
-            tuned=jobs.tuned(w),
+            tuned=catalogue.tuned(w.model),
         ),
-        examine=jobs.examine,
-        force=forced("train"),
-        replaced=str(layout.replaced(seeded).path),
+        examine=lambda w: "--examine" if catalogue.examines(w.treebank, w.model) else "",
+        force=force_option("train"),
+        replaced=str(layout.replaced(run_folder).path),
         replies=str(layout.replies),
         checkpoint_seconds=configuration.checkpoint_seconds,
     shell:
@@ -60,27 +70,27 @@ rule train:
 rule predict:
     """A run's model on another treebank's test set."""
     input:
-        reads(
+        by_content(
             "predict",
-            encoder=jobs.encoder_receipts,
-            record=seeded.record,
+            encoder=lookup.encoder_download,
+            record=run_folder.record,
             test=target_data.part("test"),
         ),
     output:
-        predictions=seeded.predictions("{target}"),
+        predictions=run_folder.predictions("{target}"),
     log:
         layout.log("predict", "{treebank}", "{model}", "{size}", "seed{seed}", "{target}"),
     conda:
-        jobs.environment
-    threads: asks.threads
+        lookup.conda_env
+    threads: model_needs.threads
     resources:
-        mem_mb=asks.memory_mb,
-        runtime=asks.a_third_of_the_minutes,
-        gpu=asks.own_gpus,
-        gres=asks.shared_gpu,
-        gpu_shares=asks.gpu_shares,
-        endpoints=jobs.endpoints,
-        device=asks.device,
+        mem_mb=model_needs.memory_mb,
+        runtime=model_needs.a_third_of_the_minutes,
+        gpu=model_needs.own_gpus,
+        gres=model_needs.shared_gpu,
+        gpu_shares=model_needs.gpu_shares,
+        endpoints=model_needs.endpoints,
+        device=model_needs.device,
     params:
         replies=str(layout.replies),
     shell:

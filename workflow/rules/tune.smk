@@ -1,12 +1,22 @@
+# Grid search on the dev set.
+# `by_content` takes named inputs, and runs the job when their content or its settings have changed.
+# `model_needs` reads the model's `resources`. A retry gets more memory and time.
+
+data = layout.data("{treebank}")  # results/data/{treebank}/
+# results/tune/{treebank}/{model}/{size}/{trial}/
+trial = layout.trial("{treebank}", "{model}", "{size}", "{trial}")
+
+
 rule tune:
+    """Train one point of a model's grid, for a quarter of the epochs. It keeps no weights."""
     input:
-        reads(
+        by_content(
             "tune",
-            encoder=jobs.encoder_receipts,
-            train=jobs.training_set,
+            encoder=lookup.encoder_download,
+            train=lookup.training_set,
             dev=data.part("dev"),
-            vectors=jobs.trimmed_vectors,
-            origin=jobs.origin,
+            vectors=lookup.vectors_if_used,
+            origin=lookup.starting_run_if_any,
         ),
     output:
         record=update(trial.record),
@@ -14,22 +24,22 @@ rule tune:
     log:
         trial.log,
     group:
-        asks.group("tune")
+        model_needs.group("tune")
     conda:
-        jobs.environment
-    threads: asks.threads
+        lookup.conda_env
+    threads: model_needs.threads
     resources:
-        mem_mb=asks.memory_mb,
-        runtime=asks.a_third_of_the_minutes,
-        gpu=asks.own_gpus,
-        gres=asks.shared_gpu,
-        gpu_shares=asks.gpu_shares,
-        device=asks.device,
+        mem_mb=model_needs.memory_mb,
+        runtime=model_needs.a_third_of_the_minutes,
+        gpu=model_needs.own_gpus,
+        gres=model_needs.shared_gpu,
+        gpu_shares=model_needs.gpu_shares,
+        device=model_needs.device,
     params:
         seed=TUNING_SEED,
         settings=lambda w: catalogue.trial_settings(w.treebank, w.model, w.trial).as_argument(),
-        optional=lambda w, input: options(vectors=input.vectors, start_from=input.origin),
-        force=forced("tune"),
+        optional=lambda w, input: flags(vectors=input.vectors, start_from=input.origin),
+        force=force_option("tune"),
         replaced=str(layout.replaced(trial).path),
         checkpoint_seconds=configuration.checkpoint_seconds,
     shell:
@@ -40,10 +50,14 @@ rule tune:
 
 
 rule select:
+    """Choose the trial with the best dev LAS, and write its values to best.json."""
     input:
-        reads(
+        by_content(
             "select",
-            records=jobs.trial_records,
+            records=lambda w: [
+                layout.trial(w.treebank, w.model, w.size, name).record
+                for name in catalogue.models[w.model].trials
+            ],
         ),
     output:
         selection=update(layout.selection("{treebank}", "{model}", "{size}")),
@@ -55,7 +69,7 @@ rule select:
     resources:
         mem_mb=500,
     params:
-        trials=jobs.grid,
+        trials=lambda w: json.dumps(catalogue.models[w.model].trials),
     shell:
         "depspectrum step select {input.records:q} --trials {params.trials:q}"
         " --out {output.selection:q} 2> {log:q}"

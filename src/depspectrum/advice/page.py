@@ -5,15 +5,16 @@ from collections import Counter
 from pathlib import Path
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib import figure
 
-from depspectrum.advice.design import FOLDS
-from depspectrum.advice.drawing import draw
+from depspectrum.advice.cross_validation import FOLDS
 from depspectrum.advice.results import LEARNABLE_FROM, MORE_SENTENCES, Advice, is_tie, leads
-from depspectrum.analysis.outlook import FURTHEST
+from depspectrum.advice.tree_drawing import draw
+from depspectrum.analysis.extrapolation import FURTHEST
 from depspectrum.reporting.figure import STYLE, Figure, nth_look
-from depspectrum.reporting.page import fill_template
 from depspectrum.reporting.table import Best, Table, Text
+from depspectrum.reporting.templating import fill_template
 from depspectrum.reporting.wording import ABSENT, interval, listed, number, plural
 
 DRAWN_SUSPECTS, LISTED_RELATIONS, LISTED_PROBLEMS = 20, 10, 200
@@ -25,13 +26,13 @@ def headline(advice: Advice) -> str:
 
 def render(advice: Advice, source: str) -> str:
     checks = advice.checks
-    folders = Counter(s.short_place.partition("/")[0] for s in advice.design.sentences)
+    folders = Counter(s.short_place.partition("/")[0] for s in advice.folds.sentences)
     with mpl.rc_context(STYLE):
         curve = _outlook_figure(advice)
     return fill_template(
         Path(__file__).with_name("advice.html"),
         source=source,
-        model=shlex.quote(str(advice.design.folder.model)),
+        model=shlex.quote(str(advice.folds.folder.model)),
         choice=_choice(advice),
         expectations=_expectations(advice),
         users=listed(f"{count:,} in {name}" for name, count in folders.most_common()),
@@ -39,7 +40,7 @@ def render(advice: Advice, source: str) -> str:
         left_out=checks.sentences - checks.usable - checks.unreviewed,
         folds=len(FOLDS),
         models=_models(advice),
-        outlook=_outlook(advice),
+        extrapolations=_outlook(advice),
         curve=curve,
         relations=_relations(advice),
         suspects=[(each, draw(each)) for each in advice.suspects[:DRAWN_SUSPECTS]],
@@ -50,7 +51,7 @@ def render(advice: Advice, source: str) -> str:
 
 
 def _choice(advice: Advice) -> str:
-    label, found = advice.design.label, leads(advice.parses, advice.best)
+    label, found = advice.folds.label, leads(advice.parses, advice.best)
     level = [label(model) for model, lead in found.items() if is_tie(lead)]
     if level:
         return (
@@ -68,7 +69,7 @@ def _expectations(advice: Advice) -> list[str]:
     score, length = parse.score, _mean_length(advice)
     pairs = zip(parse.gold, parse.counts.labelled, strict=True)
     perfect = [right == len(s) for s, right in pairs if None not in (*s.heads, *s.labels)]
-    now, *later = advice.outlook
+    now, *later = advice.extrapolations
     said = f"Expect to correct about {_corrections(advice, now.las)} arcs"
     if score.upos is not None:
         said += f" and {_corrections(advice, score.upos)} tags"
@@ -86,7 +87,7 @@ def _expectations(advice: Advice) -> list[str]:
 
 
 def _mean_length(advice: Advice) -> float:
-    return sum(map(len, advice.design.sentences)) / len(advice.design.sentences)
+    return sum(map(len, advice.folds.sentences)) / len(advice.folds.sentences)
 
 
 def _corrections(advice: Advice, percent_right: float) -> str:
@@ -97,10 +98,11 @@ def _models(advice: Advice) -> Table:
     found = leads(advice.parses, advice.best)
     rows = []
     for model, parse in advice.parses.items():
-        label, score, lead = advice.design.label(model), parse.score, found.get(model)
+        label, score, lead = advice.folds.label(model), parse.score, found.get(model)
         behind = f"{number(lead.value, 1)} ({interval(*lead.ends, 1)})" if lead else ABSENT
         percentages = (number(value, 1) for value in (score.las, score.uas, score.upos))
-        rows.append([label if lead else Best(label), model, *percentages, *[behind] * bool(found)])
+        row = [label if lead else Best(label), model, *percentages]
+        rows.append([*row, behind] if found else row)
     headings = [Text("Parser"), Text("Name"), "Arcs right", "Heads right", "Tags right"]
     caption = (
         "Percentages of words, with punctuation and whole labels counted. An arc is right if its "
@@ -113,15 +115,12 @@ def _models(advice: Advice) -> Table:
 
 
 def _outlook(advice: Advice) -> Table:
-    have = len(advice.design.sentences)
-    rows = [
-        [
-            f"{each.sentences - have:,} more" if each.sentences > have else "What you have",
-            *(number(each.sentences), number(each.las, 1), interval(each.low, each.high, 1)),
-            _corrections(advice, each.las),
-        ]
-        for each in advice.outlook
-    ]
+    have = len(advice.folds.sentences)
+    rows = []
+    for each in advice.extrapolations:
+        amount = f"{each.sentences - have:,} more" if each.sentences > have else "What you have"
+        score = [number(each.las, 1), interval(each.low, each.high, 1)]
+        rows.append([amount, number(each.sentences), *score, _corrections(advice, each.las)])
     caption = "Forecasts, for new sentences like those that you have."
     if unsaid := MORE_SENTENCES[len(rows) :]:
         caption += (
@@ -134,13 +133,12 @@ def _outlook(advice: Advice) -> Table:
 
 def _outlook_figure(advice: Advice) -> Figure:
     drawing = figure.Figure(figsize=(6, 3), layout="constrained")
-    axes, outlook = drawing.subplots(), advice.outlook
-    sizes = [each.sentences for each in outlook]
+    axes, extrapolations = drawing.subplots(), advice.extrapolations
+    sizes = [each.sentences for each in extrapolations]
     axes.plot(*zip(*advice.measured.items(), strict=True), label="Measured", **nth_look(0))
-    ranges = [[max(0, e.las - e.low) for e in outlook], [max(0, e.high - e.las) for e in outlook]]
-    axes.errorbar(
-        sizes, [e.las for e in outlook], ranges, capsize=3, label="Forecast", **nth_look(1)
-    )
+    ranges = np.transpose([(e.las - e.low, e.high - e.las) for e in extrapolations]).clip(min=0)
+    scores = [each.las for each in extrapolations]
+    axes.errorbar(sizes, scores, ranges, capsize=3, label="Forecast", **nth_look(1))
     axes.set(xlabel="Annotated sentences", ylabel="Arcs right (%)", xlim=(0, None))
     axes.legend(frameon=False, loc="lower right")
     caption = "The forecast carries on the trend between the two measured sizes."
@@ -149,27 +147,16 @@ def _outlook_figure(advice: Advice) -> Figure:
 
 def _relations(advice: Advice) -> Table:
     common = [each for each in advice.relations if each.words >= LEARNABLE_FROM]
-    rows = [
-        [
-            *(each.name, number(each.words)),
-            *(f"{n / each.words:.0%}" for n in (each.right, each.wrong_head, each.wrong_label)),
-            _commonest(each.taken_for),
-        ]
-        for each in common[:LISTED_RELATIONS]
-        if each.right < each.words
-    ]
+    rows = []
+    for each in common[:LISTED_RELATIONS]:
+        shares = [f"{n / each.words:.0%}" for n in (each.right, each.wrong_head, each.wrong_label)]
+        if each.right < each.words:
+            rows.append([each.name, number(each.words), *shares, _commonest(each.taken_for)])
     rare = plural(len(advice.relations) - len(common), "relation")
-    caption = (
-        f"Check these first in a parsed batch. Left out: {rare} used under {LEARNABLE_FROM} times."
-    )
-    headings = [
-        Text("Relation"),
-        "Uses",
-        "Right",
-        "Wrong head",
-        "Wrong label only",
-        Text("Taken for"),
-    ]
+    caption = "Check these first in a parsed batch."
+    caption += f" Left out: {rare} used under {LEARNABLE_FROM} times."
+    outcomes = ["Right", "Wrong head", "Wrong label only"]
+    headings = [Text("Relation"), "Uses", *outcomes, Text("Taken for")]
     return Table("relations", "Least often right", caption, headings, rows)
 
 
@@ -179,14 +166,10 @@ def _commonest(labels: Counter[str]) -> str:
 
 def _problems(advice: Advice) -> Table:
     problems = advice.checks.problems
-    rows = [
-        [
-            f"{'/'.join(Path(each.file).parts[-2:])}:{each.line}",
-            each.sent_id or ABSENT,
-            each.message,
-        ]
-        for each in problems[:LISTED_PROBLEMS]
-    ]
+    rows = []
+    for each in problems[:LISTED_PROBLEMS]:
+        file = "/".join(Path(each.file).parts[-2:])
+        rows.append([f"{file}:{each.line}", each.sent_id or ABSENT, each.message])
     headings: list[str] = [Text("File and line"), Text("sent_id"), Text("Problem")]
     caption = "`depspectrum check` lists them all." if len(rows) < len(problems) else ""
     return Table("problems", "By file and line", caption, headings, rows)

@@ -1,4 +1,4 @@
-"""Running the workflow out of sight, with plain lines on its progress and the time to go."""
+"""Running the workflow out of sight, with a bar for its progress, or else plain lines."""
 
 import logging
 import re
@@ -8,11 +8,13 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from depspectrum.advice.design import EVERYTHING, Design
-from depspectrum.config.networks import NetworkSettings
+from rich import progress
+from rich.console import Console
+
+from depspectrum.advice.cross_validation import EVERYTHING, CrossValidation
 from depspectrum.errors import InputError
 from depspectrum.plan import RunKey
-from depspectrum.plan.kinds import Train
+from depspectrum.plan.jobs import Train
 from depspectrum.plan.state import State
 from depspectrum.reporting.wording import duration
 from depspectrum.workflow.launcher import snakemake_command
@@ -25,16 +27,20 @@ _ERROR = re.compile(r"^error: (.*)", re.MULTILINE)
 
 
 class Progress:
-    def __init__(self, design: Design, cores: int | None) -> None:
-        self.design, self.cores = design, cores
-        self.layout = design.catalogue.layout
+    def __init__(self, folds: CrossValidation, cores: int | None) -> None:
+        self.folds, self.cores = folds, cores
+        self.layout = folds.catalogue.layout
         self.runs: list[RunKey] = []
         self.started = time.time()
         self.first_seen: tuple[float, float] | None = None  # a time, and the work done by then
+        console = Console(stderr=True)
+        columns = progress.BarColumn(), "{task.description}"
+        self.bar = progress.Progress(*columns, console=console, disable=not console.is_terminal)
+        self.task = self.bar.add_task("")
 
     def run(self, runs: Sequence[RunKey], later: Sequence[RunKey]) -> None:
         self.runs += runs
-        folder = self.design.folder
+        folder = self.folds.folder
         targets = [str(self.layout.run(*run).predictions(run.treebank)) for run in runs]
         targets += {str(self.layout.data(run.treebank).manifest) for run in runs}
         # Our own lock is freed if the process is killed, where Snakemake's would stay.
@@ -42,6 +48,7 @@ class Progress:
         options += ["--directory", str(folder.work)]
         options += ["--cores", str(self.cores)] if self.cores else []
         with (
+            self.bar,
             folder.log.open("w") as output,
             subprocess.Popen(
                 snakemake_command([*options, "--", *targets]), stdout=output, stderr=output
@@ -51,7 +58,7 @@ class Progress:
                 while workflow.poll() is None:
                     self._report(later)
                     with suppress(subprocess.TimeoutExpired):
-                        workflow.wait(SECONDS_BETWEEN_LINES)
+                        workflow.wait(SECONDS_BETWEEN_LINES if self.bar.disable else 3)
             except KeyboardInterrupt:
                 log.info("stopping; the same command continues from here")
                 raise
@@ -65,10 +72,9 @@ class Progress:
             )
 
     def _report(self, later: Sequence[RunKey]) -> None:
-        state = State(self.design.catalogue)
-        shares = dict.fromkeys(later, 0.0) | {
-            run: self._share_done(run, state) for run in self.runs
-        }
+        state = State(self.folds.catalogue)
+        shares = dict.fromkeys(later, 0.0)
+        shares |= {run: self._share_done(run, state) for run in self.runs}
         done = sum(share * self._work(run) for run, share in shares.items())
         left, now = sum(map(self._work, shares)) - done, time.time()
         estimate = "working out the time to go"
@@ -78,7 +84,10 @@ class Progress:
         elif any(0 < share < 1 for share in shares.values()):  # so downloads do not set the pace
             self.first_seen = now, done
         finished = sum(share == 1 for share in shares.values())
-        log.info("%d of %d parsers trained; %s", finished, len(shares), estimate)
+        line = f"{finished} of {len(shares)} parsers trained; {estimate}"
+        self.bar.update(self.task, completed=done, total=done + left, description=line)
+        if self.bar.disable:
+            log.info(line)
 
     def _share_done(self, run: RunKey, state: State) -> float:
         folder = self.layout.run(*run)
@@ -93,10 +102,8 @@ class Progress:
 
     def _work(self, run: RunKey) -> float:
         """A rough guide: part of an epoch's cost is fixed, and a larger network takes longer."""
-        design = self.design
-        sentences = len(design.sentences) if run.treebank == EVERYTHING else design.fold_size
+        folds = self.folds
+        sentences = len(folds.sentences) if run.treebank == EVERYTHING else folds.fold_size
         sentences = sentences if run.size == "full" else run.size
-        settings = design.catalogue.models[run.model].settings
-        assert isinstance(settings, NetworkSettings)  # only these can weigh arcs
-        layers = 1 + settings.encoder.layers + bool(settings.inputs.transformer)
-        return (100 + sentences) * settings.training.epochs * layers
+        settings = folds.catalogue.models[run.model].settings
+        return (100 + sentences) * settings.epochs * settings.layers

@@ -9,15 +9,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from depspectrum.advice.design import SOURCE, Design
-from depspectrum.analysis.outlook import Outlook, outlook
+from depspectrum.advice.cross_validation import SOURCE, CrossValidation
+from depspectrum.analysis.extrapolation import Extrapolation, extrapolate
 from depspectrum.analysis.relations import Group, relations, tally
 from depspectrum.analysis.uncertainty import ALPHA, Bootstrap, Estimate
-from depspectrum.confidence import ANNOTATION_CHANCE, fit_calibration, outcomes
 from depspectrum.config.models import Size
 from depspectrum.data.sentences import Sentence, read_sentences
 from depspectrum.records import Calibration, CheckResult, Counts
-from depspectrum.scoring import Score, count
+from depspectrum.tasks.parsing.confidence import ANNOTATION_CHANCE, fit_calibration, outcomes
+from depspectrum.tasks.parsing.scoring import Score, count
 
 MORE_SENTENCES = (0, 100, 200, 400)
 MOST_SUSPECTS = 100
@@ -50,29 +50,29 @@ class Suspect:
 
 @dataclass(frozen=True)
 class Advice:
-    design: Design
+    folds: CrossValidation
     checks: CheckResult
     parses: Mapping[str, HeldOut]
     best: str
     measured: dict[int, float]  # LAS by training size
-    outlook: list[Outlook]
+    extrapolations: list[Extrapolation]
     relations: list[Group]  # from the least often right
     suspects: list[Suspect]
     calibration: Calibration
 
     @classmethod
     def of(
-        cls, design: Design, parses: Mapping[str, HeldOut], best: str, checks: CheckResult
+        cls, folds: CrossValidation, parses: Mapping[str, HeldOut], best: str, checks: CheckResult
     ) -> Self:
-        full, smaller = parses[best], held_out(design, best, design.smaller_size)
-        curve = {design.smaller_size: smaller.counts, design.fold_size: full.counts}
+        full, smaller = parses[best], held_out(folds, best, folds.smaller_size)
+        curve = {folds.smaller_size: smaller.counts, folds.fold_size: full.counts}
         return cls(
-            design=design,
+            folds=folds,
             checks=checks,
             parses=parses,
             best=best,
             measured={size: Score.of(counts).las for size, counts in curve.items()},
-            outlook=outlook(curve, [len(design.sentences) + more for more in MORE_SENTENCES]),
+            extrapolations=extrapolate(curve, [len(folds.sentences) + n for n in MORE_SENTENCES]),
             relations=sorted(
                 relations(tally(full.gold, full.parsed, "strict")), key=lambda each: each.shares[0]
             ),
@@ -93,12 +93,12 @@ class Advice:
         return pd.DataFrame(rows, columns=[*columns, "parser_head", "parser_label", "chance"])
 
 
-def held_out(design: Design, model: str, size: Size) -> HeldOut:
-    layout, runs = design.catalogue.layout, design.runs(model, size)
+def held_out(folds: CrossValidation, model: str, size: Size) -> HeldOut:
+    layout, runs = folds.catalogue.layout, folds.runs(model, size)
     gold = list(chain(*(read_sentences(layout.data(run.treebank).part("test")) for run in runs)))
     parsed = list(chain(*(read_sentences(layout.run(*r).predictions(r.treebank)) for r in runs)))
     counts = count(gold, parsed, "strict")
-    tags = design.catalogue.models[model].settings.inputs.tags == "predicted"
+    tags = folds.catalogue.models[model].settings.inputs.tags == "predicted"
     return HeldOut(gold, parsed, counts if tags else counts.without_tags())
 
 
@@ -122,11 +122,12 @@ def suspects(parse: HeldOut) -> list[Suspect]:
     uses = Counter(label for sentence in parse.gold for label in sentence.labels)
     found = []
     for gold, parsed in zip(parse.gold, parse.parsed, strict=True):
-        doubts = [
-            (float(chance), word)
-            for word, chance in enumerate(parsed.misc(ANNOTATION_CHANCE))
-            if chance and float(chance) < SUSPECT_BELOW
-            if gold.heads[word] != parsed.heads[word] or uses[gold.labels[word]] >= LEARNABLE_FROM
-        ]
-        found += [Suspect(*min(doubts), gold, parsed)] if doubts else []
+        doubts = []
+        for word, chance in enumerate(parsed.misc(ANNOTATION_CHANCE)):
+            is_learnable = uses[gold.labels[word]] >= LEARNABLE_FROM
+            has_other_head = gold.heads[word] != parsed.heads[word]
+            if chance and float(chance) < SUSPECT_BELOW and (has_other_head or is_learnable):
+                doubts.append((float(chance), word))
+        if doubts:
+            found.append(Suspect(*min(doubts), gold, parsed))
     return sorted(found, key=lambda suspect: suspect.chance)[:MOST_SUSPECTS]

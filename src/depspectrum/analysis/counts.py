@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from depspectrum.analysis.evidence import CELL, Evidence
+from depspectrum.analysis.score_tables import CELL, ScoreTables
 from depspectrum.errors import InputError
 from depspectrum.records import Counts
 
@@ -15,17 +15,17 @@ _RUN = [*CELL, "model"]
 _MEND = "Give the counts.csv that was written with these scores, unedited."
 
 
-def counts_table(evidence: Evidence) -> pd.DataFrame:
+def counts_table(score_tables: ScoreTables) -> pd.DataFrame:
     """A row a run, in the order of the scores. A cell has one number a sentence."""
     rows = [
         {name: row[name] for name in (*_RUN, "seed")}
         | {name: " ".join(map(str, numbers or ())) for name, numbers in counts}
-        for row, counts in _with_scores(evidence)
+        for row, counts in _with_scores(score_tables)
     ]
     return pd.DataFrame(rows)
 
 
-def with_counts(evidence: Evidence, path: Path) -> Evidence:
+def with_counts(score_tables: ScoreTables, path: Path) -> ScoreTables:
     try:
         rows = pd.read_csv(path, dtype=str, keep_default_na=False).to_dict("records")
         by_run = {
@@ -38,13 +38,16 @@ def with_counts(evidence: Evidence, path: Path) -> Evidence:
         raise InputError(f"{path} is not a table of counts. {_MEND}") from None
     counts = defaultdict(list)
     test_sets: dict[str, list[int]] = {}
-    for line, row in evidence.scores.iterrows():
+    for line, row in score_tables.scores.iterrows():
         run = by_run.get((*(str(row[name]).casefold() for name in _RUN), row["seed"]))
-        same_words = run and test_sets.setdefault(row["treebank"], run.words) == run.words
-        if not (same_words and run and all(_gives(run, m, row[m]) for m in evidence.metrics)):
+        if (
+            run is None
+            or test_sets.setdefault(row["treebank"], run.words) != run.words
+            or not all(_gives(run, metric, row[metric]) for metric in score_tables.metrics)
+        ):
             raise InputError(f"{path} does not match line {line} of the scores. {_MEND}")
         counts[tuple(row[_RUN])].append(run)
-    return replace(evidence, counts=counts)
+    return replace(score_tables, counts=counts)
 
 
 def _gives(counts: Counts, metric: str, score: float) -> bool:
@@ -53,7 +56,7 @@ def _gives(counts: Counts, metric: str, score: float) -> bool:
     return pd.isna(score) or (aligned and abs(100 * sum(right) / sum(words) - score) <= 0.05)
 
 
-def _with_scores(evidence: Evidence) -> Iterator[tuple[pd.Series, Counts]]:
-    waiting = {key: iter(runs) for key, runs in evidence.counts.items()}
-    for _, row in evidence.scores.iterrows():
+def _with_scores(score_tables: ScoreTables) -> Iterator[tuple[pd.Series, Counts]]:
+    waiting = {key: iter(runs) for key, runs in score_tables.counts.items()}
+    for _, row in score_tables.scores.iterrows():
         yield row, next(waiting[tuple(row[_RUN])])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-CONFIDENCE = 0.95
+CONFIDENCE_LEVEL = 0.95
 
 
 class Contrast(NamedTuple):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +11,10 @@ from depspectrum.analysis.mixed import Floats
 from depspectrum.analysis.uncertainty import Bootstrap
 
 _POINTS_A_SEGMENT = 200
+
+CurveNote = Literal[
+    "no_crossing", "crossings", "unbounded_range", "one_seed", "seeds_only", "sentences_only"
+]
 
 
 @dataclass(frozen=True)
@@ -21,22 +26,20 @@ class Curve:
     lead: Floats  # the baseline's score less the rival's; as with RER, negative favours the rival
     margin: Floats | None
     crossover: Crossover
-    notes: tuple[str, ...]
+    crossings: int
+    notes: tuple[CurveNote, ...]
 
     @property
     def ever_ahead(self) -> set[str]:
         """The models that detectably lead at some size."""
         sure = self.lead if self.margin is None else self.lead[np.abs(self.lead) > self.margin]
-        return {
-            self.contrast.baseline if lead > 0 else self.contrast.rival for lead in sure if lead
-        }
+        baseline, rival, _ = self.contrast
+        return {baseline if lead > 0 else rival for lead in sure if lead != 0}
 
     @property
     def undecided(self) -> Floats:
         """The sizes at which no difference can be detected."""
-        return (
-            self.sizes[np.abs(self.lead) <= self.margin] if self.margin is not None else self.sizes
-        )
+        return self.sizes if self.margin is None else self.sizes[np.abs(self.lead) <= self.margin]
 
 
 def fit_curve(contrast: Contrast, treebank: str, test: Bootstrap) -> Curve:
@@ -47,34 +50,35 @@ def fit_curve(contrast: Contrast, treebank: str, test: Bootstrap) -> Curve:
     pairs = np.array(
         [test.weights((contrast.baseline, n)) - test.weights((contrast.rival, n)) for n in sizes]
     )
-    crossings = _crossings(knots, leads := pairs @ test.means)
+    leads = pairs @ test.means
+    crossings = _crossings(knots, leads)
     grid = np.unique(np.concatenate([*segments, knots[-1:], [at for at, _ in crossings]]))
     weights = np.column_stack([np.interp(grid, knots, column) for column in pairs.T])
     lead, margin = weights @ test.means, test.margins(weights)
 
-    notes = []
-    crossover = Crossover()
+    notes: list[CurveNote] = []
+    crossover, count = Crossover(), len(crossings)
     if not crossings:
-        notes.append("no crossing in this range")
+        notes.append("no_crossing")
     else:
         at, rival_gains = max(reversed(crossings), key=lambda each: _swing(each[0], knots, leads))
         low = high = None
-        if len(crossings) > 1:
-            notes.append(f"the curves cross {len(crossings)} times, and this is the clearest")
+        if count > 1:
+            notes.append("crossings")
         if margin is not None:
             plausible = grid[np.abs(lead) <= margin + 1e-9]
             low = 10 ** plausible[0] if plausible[0] > grid[0] else None
             high = 10 ** plausible[-1] if plausible[-1] < grid[-1] else None
             if None in (low, high):
-                notes.append("the interval is unbounded: it runs past the observed sizes")
+                notes.append("unbounded_range")
         crossover = Crossover(10**at, low, high, rival_gains)
     if margin is None:
-        notes.append("no interval: there is one seed, and no count for each sentence")
+        notes.append("one_seed")
     elif not test.has_sentences:
-        notes.append("the interval covers seeds only, not the choice of test sentences")
+        notes.append("seeds_only")
     elif test.seeds.max() < 2:
-        notes.append("the interval covers test sentences only, since there is one seed")
-    return Curve(contrast, treebank, sizes, 10**grid, lead, margin, crossover, tuple(notes))
+        notes.append("sentences_only")
+    return Curve(contrast, treebank, sizes, 10**grid, lead, margin, crossover, count, tuple(notes))
 
 
 def _swing(at: float, knots: Floats, leads: Floats) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from depspectrum.analysis.crossover import CONFIDENCE, Contrast
+from depspectrum.analysis.crossover import CONFIDENCE_LEVEL, Contrast
 from depspectrum.analysis.trends import MIN_LANGUAGES
 from depspectrum.analysis.uncertainty import ALPHA, Bootstrap, Estimate, holm
 
@@ -57,10 +57,13 @@ def differences(contrasts: Sequence[Contrast], tests: Mapping[str, Bootstrap]) -
 def mean_over_languages(found: Sequence[Difference], languages: pd.Series) -> Estimate | None:
     """One comparison's mean lead, with Student's interval. Each treebank must have one size."""
     leads = pd.Series([each.lead.value for each in found], [each.treebank for each in found])
-    if not leads.index.is_unique or len(means := leads.groupby(languages).mean()) < MIN_LANGUAGES:
+    if not leads.index.is_unique:
+        return None
+    means = leads.groupby(languages).mean()
+    if len(means) < MIN_LANGUAGES:
         return None
     p = 2 * stats.t.sf(abs(means.mean()) / max(means.sem(), 1e-9), len(means) - 1)
-    margin = stats.t.ppf((1 + CONFIDENCE) / 2, len(means) - 1) * means.sem()
+    margin = stats.t.ppf((1 + CONFIDENCE_LEVEL) / 2, len(means) - 1) * means.sem()
     return Estimate(means.mean(), margin, p)
 
 
@@ -81,13 +84,11 @@ def leaders(tests: Mapping[str, Bootstrap], compared: Sequence[Difference]) -> l
     }
     found = []
     for treebank, size, best, las, leads in cells:
-        level = [
-            m
-            for m, lead in leads.items()
-            if lead.is_tie
-            or (lead.p or 0) > threshold
-            or (treebank, size, frozenset((best, m))) in unsure
-        ]
+        level = []
+        for other, gap in leads.items():
+            failed_comparison = (treebank, size, frozenset((best, other))) in unsure
+            if gap.is_tie or (gap.p or 0) > threshold or failed_comparison:
+                level.append(other)
         runner_up, lead = next(iter(leads.items()), (None, None))
         found.append(Leader(treebank, size, best, las, runner_up, lead, level))
     return found

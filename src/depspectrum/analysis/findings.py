@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from depspectrum.analysis.covariates import Effect, Omission, effects, leave_one_out
+from depspectrum.analysis.covariates import Effect, LeftOutFit, effects, leave_one_out
 from depspectrum.analysis.crossover import Contrast
 from depspectrum.analysis.curves import Curve, fit_curve
 from depspectrum.analysis.differences import Difference, Leader, differences, leaders
-from depspectrum.analysis.evidence import CELL, Evidence
 from depspectrum.analysis.rer import rer_by_cell, rer_by_run
+from depspectrum.analysis.score_tables import CELL, ScoreTables
 from depspectrum.analysis.trends import Trend, fit_trend
 from depspectrum.analysis.uncertainty import Bootstrap
 from depspectrum.config.studies import Covariate
@@ -20,7 +20,7 @@ _RER_COLUMNS = ["treebank", "model", "metric", "rer", "train_sentences", "baseli
 
 @dataclass(frozen=True)
 class Findings:
-    evidence: Evidence
+    score_tables: ScoreTables
     pairs: Sequence[tuple[str, str]]
     covariate: Covariate  # the one that the report dwells on
     means: pd.DataFrame  # treebank, train_sentences, model, metric, mean, sd, runs
@@ -29,32 +29,47 @@ class Findings:
     differences: list[Difference]
     trends: list[Trend]
     effects: dict[tuple[Contrast, Covariate], Effect]
-    omissions: list[Omission]
+    left_out_fits: list[LeftOutFit]
     curves: list[Curve]
 
     @property
     def cells(self) -> list[tuple[str, int]]:
-        return list(dict.fromkeys(self.evidence.scores[CELL].itertuples(index=False, name=None)))
+        cells = self.score_tables.scores[CELL].drop_duplicates()
+        return list(cells.itertuples(index=False, name=None))
+
+    @property
+    def sizes_of_curves(self) -> dict[str, list[int]]:
+        """The training sizes of each treebank that has several."""
+        means = self.means.dropna(subset="mean").sort_values("train_sentences")
+        sizes = means.groupby("treebank", sort=False)["train_sentences"].unique()
+        return {treebank: each.tolist() for treebank, each in sizes.items() if len(each) > 1}
+
+    @property
+    def compared_metrics(self) -> list[str]:
+        return [metric for metric in self.score_tables.metrics if self.pairs_with(metric)]
 
     def pairs_with(self, metric: str) -> list[tuple[str, str]]:
-        return _comparable(self.evidence, self.pairs, metric)
+        return _comparable(self.score_tables, self.pairs, metric)
+
+    def trends_in(self, metric: str) -> list[Trend]:
+        return [trend for trend in self.trends if trend.contrast.metric == metric]
 
     def differences_in(self, contrast: Contrast) -> list[Difference]:
         return [each for each in self.differences if each.contrast == contrast]
 
 
 def find(
-    evidence: Evidence, pairs: Sequence[tuple[str, str]], covariate: Covariate = "mattr"
+    score_tables: ScoreTables, pairs: Sequence[tuple[str, str]], covariate: Covariate = "mattr"
 ) -> Findings:
     """`pairs` are baselines with their rivals."""
-    treebanks = evidence.treebanks
+    treebanks = score_tables.treebanks
     contrasts = [
         Contrast(*pair, metric)
-        for metric in evidence.metrics
-        for pair in _comparable(evidence, pairs, metric)
+        for metric in score_tables.metrics
+        for pair in _comparable(score_tables, pairs, metric)
     ]
-    runs = {contrast: rer_by_run(evidence.scores, *contrast) for contrast in contrasts}
-    tests = {metric: _bootstraps(evidence, metric) for metric in evidence.metrics}
+    runs = {contrast: rer_by_run(score_tables.scores, *contrast) for contrast in contrasts}
+    tests = {metric: _bootstraps(score_tables, metric) for metric in score_tables.metrics}
     compared = {m: differences([c for c in contrasts if c.metric == m], tests[m]) for m in tests}
     curves = [
         fit_curve(contrast, treebank, test)
@@ -70,45 +85,43 @@ def find(
         for each in contrasts
     ]
     return Findings(
-        evidence=evidence,
+        score_tables=score_tables,
         pairs=pairs,
         covariate=covariate,
-        means=_means(evidence),
+        means=_means(score_tables),
         rer=pd.concat(cells or [pd.DataFrame()], ignore_index=True).reindex(columns=_RER_COLUMNS),
         leaders=leaders(tests["las"], compared["las"]),
         differences=[difference for family in compared.values() for difference in family],
         trends=trends,
         effects={(t.contrast, e.covariate): e for t in trends for e in effects(t, treebanks)},
-        omissions=[each for t in trends for each in leave_one_out(t, treebanks, covariate)],
+        left_out_fits=[each for t in trends for each in leave_one_out(t, treebanks, covariate)],
         curves=curves,
     )
 
 
 def _comparable(
-    evidence: Evidence, pairs: Sequence[tuple[str, str]], metric: str
+    score_tables: ScoreTables, pairs: Sequence[tuple[str, str]], metric: str
 ) -> list[tuple[str, str]]:
     """Every model parses, but only some tag."""
-    scored = set(evidence.models_with(metric))
+    scored = set(score_tables.models_with(metric))
     return [pair for pair in pairs if metric != "upos" or set(pair) <= scored]
 
 
-def _bootstraps(evidence: Evidence, metric: str) -> dict[str, Bootstrap]:
+def _bootstraps(score_tables: ScoreTables, metric: str) -> dict[str, Bootstrap]:
     tests = {}
-    for treebank, rows in evidence.scores.dropna(subset=metric).groupby("treebank", sort=False):
+    for treebank, rows in score_tables.scores.dropna(subset=metric).groupby("treebank", sort=False):
         groups = rows.groupby(["model", "train_sentences"], sort=False)[metric]
-        counts = {
-            (m, size): runs for (t, size, m), runs in evidence.counts.items() if t == treebank
-        }
+        counts = {(m, n): runs for (t, n, m), runs in score_tables.counts.items() if t == treebank}
         tests[treebank] = Bootstrap({g: runs.to_numpy(float) for g, runs in groups}, counts, metric)
     return tests
 
 
-def _means(evidence: Evidence) -> pd.DataFrame:
-    groups = evidence.scores.groupby([*CELL, "model"], sort=False)
+def _means(score_tables: ScoreTables) -> pd.DataFrame:
+    groups = score_tables.scores.groupby([*CELL, "model"], sort=False)
     tables = []
-    for metric in evidence.metrics:
+    for metric in score_tables.metrics:
         table = groups[metric].agg(mean="mean", sd="std", runs="count")
-        if f"{metric}_sd" in evidence.scores:  # a table of means brings its own
+        if f"{metric}_sd" in score_tables.scores:  # a table of means brings its own
             table["sd"] = table["sd"].fillna(groups[f"{metric}_sd"].first())
         tables.append(table.reset_index().assign(metric=metric))
     return pd.concat(tables, ignore_index=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from depspectrum.config.studies import Rule
 from depspectrum.data.sentences import Sentence
-from depspectrum.scoring import aligned, label_under, scored_words
+from depspectrum.tasks.parsing.scoring import aligned, label_under, scored_words
 
 LENGTHS = {0: "root", 1: "1", 2: "2", 3: "3", 6: "4–6", 10: "7–10", 10**6: "11+"}  # by the longest
 NO_LABEL = "_"
@@ -51,9 +51,8 @@ def tally(gold: Iterable[Sentence], parsed: Iterable[Sentence], rule: Rule) -> T
         for word in scored_words(expected, rule):
             head = expected.heads[word]
             length = LENGTHS[limits[bisect_left(limits, abs(head - word - 1) if head else 0)]]
-            label, given = (
-                label_under(s.labels[word], rule) or NO_LABEL for s in (expected, found)
-            )
+            label = label_under(expected.labels[word], rule) or NO_LABEL
+            given = label_under(found.labels[word], rule) or NO_LABEL
             arcs[Arc(label, length, given if found.heads[word] == head else None)] += 1
     return arcs
 

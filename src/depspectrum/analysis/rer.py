@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from depspectrum.analysis.evidence import CELL
+from depspectrum.analysis.score_tables import CELL
 
 
 def relative_error_rate(baseline: pd.Series, model: pd.Series) -> pd.Series:
@@ -19,9 +19,9 @@ def rer_by_run(scores: pd.DataFrame, baseline: str, rival: str, metric: str) -> 
     rivals = scores.loc[scores["model"] == rival, [*CELL, metric]].dropna()
     runs = scores[CELL].drop_duplicates().merge(rivals, how="left").join(reference, on=CELL)
     note = pd.Series("", index=runs.index)
-    note[runs["reference"] >= 100] = "the baseline makes no errors, so there is no rate"
-    note[runs[metric].isna()] = "the model has no score here"
-    note[runs["reference"].isna()] = "the baseline has no score here"
+    note[runs["reference"] >= 100] = "perfect_baseline"
+    note[runs[metric].isna()] = "no_rival_score"
+    note[runs["reference"].isna()] = "no_baseline_score"
     return runs[CELL].assign(rer=relative_error_rate(runs["reference"], runs[metric]), note=note)
 
 

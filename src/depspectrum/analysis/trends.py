@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from depspectrum.analysis.crossover import CONFIDENCE, Contrast, Crossover
-from depspectrum.analysis.evidence import CELL
-from depspectrum.analysis.mixed import Fit, Floats, fit_random_intercept
+from depspectrum.analysis.crossover import CONFIDENCE_LEVEL, Contrast, Crossover
+from depspectrum.analysis.mixed import Fit, Floats, Method, fit_mixed_model
+from depspectrum.analysis.score_tables import CELL
 
 MIN_LANGUAGES = 3  # a line through two has nothing left to judge it by
 _LARGEST_LOG_SIZE = 9
@@ -17,13 +18,18 @@ _MOST_PERMUTED = 7
 _PERMUTATIONS = 9999  # which is all of them, for up to seven points
 NEGLIGIBLE = 1e-9
 
+TrendNote = Literal[
+    "few_languages", "one_size", "exact_line", "no_zero", "outside_sizes", "unbounded", "no_ranks"
+]
+
 
 @dataclass(frozen=True)
 class Trend:
     contrast: Contrast
     runs: pd.DataFrame  # treebank, language, train_sentences, rer
     points: pd.DataFrame  # the same, for each cell's mean
-    notes: tuple[str, ...] = ()
+    notes: tuple[TrendNote, ...] = ()
+    fitted_by: Method | None = None
     line: Floats | None = None  # intercept and slope, on log10(size)
     covariance: Floats | None = None
     slope_p: float | None = None
@@ -37,9 +43,8 @@ class Trend:
     def rows(self) -> pd.DataFrame:
         """What is fitted. Seeds are replicates only if they vary, and a language has one cell."""
         one_cell = len(self.points) == self.languages
-        return (
-            self.runs if one_cell and self.runs["rer"].nunique() > self.languages else self.points
-        )
+        seeds_vary = self.runs["rer"].nunique() > self.languages
+        return self.runs if one_cell and seeds_vary else self.points
 
     @property
     def slope(self) -> float | None:
@@ -51,7 +56,7 @@ class Trend:
 
     @property
     def critical_value(self) -> float:
-        return stats.t.ppf((1 + CONFIDENCE) / 2, self.languages - 2)
+        return stats.t.ppf((1 + CONFIDENCE_LEVEL) / 2, self.languages - 2)
 
     @property
     def extrapolates(self) -> bool:
@@ -64,7 +69,7 @@ class Trend:
         design = np.column_stack([np.ones_like(log_sizes), log_sizes])
         return self.critical_value * np.sqrt(((design @ self.covariance) * design).sum(1))
 
-    def noting(self, note: str) -> "Trend":
+    def noting(self, note: TrendNote) -> "Trend":
         return replace(self, notes=(*self.notes, note))
 
 
@@ -74,16 +79,13 @@ def fit_trend(contrast: Contrast, runs: pd.DataFrame, languages: pd.Series) -> T
 
 
 def fit_line(contrast: Contrast, runs: pd.DataFrame) -> Trend:
-    points = runs.groupby(CELL, sort=False, as_index=False).agg(
-        {"rer": "mean", "language": "first"}
-    )
+    cells = runs.groupby(CELL, sort=False, as_index=False)
+    points = cells.agg({"rer": "mean", "language": "first"})
     trend = Trend(contrast, runs, points)
     if trend.languages < MIN_LANGUAGES:
-        return trend.noting(
-            f"not estimable: a trend needs {MIN_LANGUAGES} languages, and has {trend.languages}"
-        )
+        return trend.noting("few_languages")
     if points["train_sentences"].nunique() < 2:
-        return trend.noting("not estimable: every treebank has the same training size")
+        return trend.noting("one_size")
     return _with_line(trend)
 
 
@@ -93,26 +95,27 @@ def _with_line(trend: Trend) -> Trend:
     intercept, slope = line
     low = high = None
     if fit is None:
-        trend = trend.noting("no test or interval: the points lie exactly on the line")
+        trend = trend.noting("exact_line")
     else:
         p, p_t = wald_tests(fit, 1, trend.languages)
-        trend = replace(trend, covariance=fit.covariance, slope_p=p, slope_p_t=p_t)
+        trend = replace(trend, covariance=fit.covariance, fitted_by=fit.method)
+        trend = replace(trend, slope_p=p, slope_p_t=p_t)
         low, high = _fieller(fit, trend.critical_value)
     size = _size(-intercept / slope) if abs(slope) > NEGLIGIBLE else None
     if size is None:
-        return trend.noting("no crossover: the line does not reach zero at any real size")
+        return trend.noting("no_zero")
     trend = replace(trend, crossover=Crossover(size, low, high, rival_gains=slope < 0))
     if trend.extrapolates:
-        trend = trend.noting("the crossover is outside the observed sizes")
+        trend = trend.noting("outside_sizes")
     if fit is not None and None in (low, high):
-        trend = trend.noting("the interval is unbounded")
+        trend = trend.noting("unbounded")
     return trend
 
 
 def _with_ranks(trend: Trend) -> Trend:
     means = trend.points.groupby("language")[["train_sentences", "rer"]].mean()
     if (means.max() - means.min() < NEGLIGIBLE).any():
-        return trend.noting("no rank correlation: the languages' mean RER or size does not vary")
+        return trend.noting("no_ranks")
     ranks = [stats.rankdata(means[column]) for column in means]
     permuted = stats.pearsonr(*ranks, method=stats.PermutationMethod(_PERMUTATIONS, rng=0))
     # The usual approximation gives p = 0 to three points in order, so few get the exact test.
@@ -131,7 +134,7 @@ def regress(rows: pd.DataFrame, *extra: str, reml: bool) -> tuple[Floats, Fit | 
     exact = np.linalg.lstsq(design, y)[0]
     if np.abs(y - design @ exact).max() < NEGLIGIBLE:
         return exact, None
-    fit = fit_random_intercept(y, design, pd.factorize(rows["language"])[0], reml)
+    fit = fit_mixed_model(y, design, pd.factorize(rows["language"])[0], reml)
     return fit.coefficients, fit
 
 

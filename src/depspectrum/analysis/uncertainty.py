@@ -7,15 +7,15 @@ from functools import lru_cache
 import numpy as np
 from scipy import stats
 
-from depspectrum.analysis.crossover import CONFIDENCE
+from depspectrum.analysis.crossover import CONFIDENCE_LEVEL
 from depspectrum.analysis.mixed import Floats
 from depspectrum.records import Counts
 
 RESAMPLES = 2000
 _DOUBTED_SHARE = 0.5  # the least that kept false positives under 7% in simulations with two seeds
-ALPHA = 1 - CONFIDENCE
+ALPHA = 1 - CONFIDENCE_LEVEL
 
-Group = tuple[str, int]  # a model at a training size
+ModelAtSize = tuple[str, int]
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     adjusted: list[float | None] = [None] * len(p_values)
     largest = 0.0
     for rank, (p, index) in enumerate(tested):
-        adjusted[index] = largest = min(1, max(largest, p * (len(tested) - rank)))
+        largest = min(1, max(largest, p * (len(tested) - rank)))
+        adjusted[index] = largest
     return adjusted
 
 
@@ -55,8 +56,8 @@ class Bootstrap:
 
     def __init__(
         self,
-        scores: Mapping[Group, Floats],
-        counts: Mapping[Group, Sequence[Counts]],
+        scores: Mapping[ModelAtSize, Floats],
+        counts: Mapping[ModelAtSize, Sequence[Counts]],
         metric: str,
     ) -> None:
         self.index = {group: number for number, group in enumerate(scores)}
@@ -73,7 +74,7 @@ class Bootstrap:
     def shared_sizes(self, first: str, second: str) -> list[int]:
         return sorted(n for model, n in self.index if model == first and (second, n) in self.index)
 
-    def difference(self, first: Group, second: Group) -> Estimate:
+    def difference(self, first: ModelAtSize, second: ModelAtSize) -> Estimate:
         weights = self.weights(first) - self.weights(second)
         value, margins = weights @ self.means, self.margins(weights[None])
         if margins is None:
@@ -81,7 +82,7 @@ class Bootstrap:
         [error], [freedom] = self._errors(weights[None])
         return Estimate(value, margins[0], 2 * stats.t.sf(abs(value) / max(error, 1e-9), freedom))
 
-    def weights(self, group: Group) -> Floats:
+    def weights(self, group: ModelAtSize) -> Floats:
         return (np.arange(len(self.index)) == self.index[group]).astype(float)
 
     def margins(self, weights: Floats) -> Floats | None:
@@ -89,7 +90,7 @@ class Bootstrap:
         if not self.has_sentences and (self.seeds[weights.any(0)] < 2).any():
             return None
         errors, freedom = self._errors(weights)
-        return stats.t.ppf((1 + CONFIDENCE) / 2, freedom) * errors
+        return stats.t.ppf((1 + CONFIDENCE_LEVEL) / 2, freedom) * errors
 
     def _errors(self, weights: Floats) -> tuple[Floats, Floats]:
         """Standard errors, and their degrees of freedom."""

@@ -25,9 +25,7 @@ app = typer.Typer(
 )
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-ConfigFile = Annotated[
-    Path | None, Option(help="Your own settings and catalogue entries, as YAML.")
-]
+ConfigFile = Annotated[Path | None, Option(help="Your settings and catalogue entries, as YAML.")]
 Treebank = Annotated[list[Path], Argument(help="CoNLL-U files, folders, or ArboratorGrew exports.")]
 Trees = Annotated[
     list[str] | None,
@@ -73,12 +71,11 @@ def plan(
     as_json: AsJson = False,
 ) -> None:
     """Show a study's jobs and why each will run, and its downloads, disk and time."""
-    from depspectrum.config.catalogue import load_configuration, read_files
-    from depspectrum.reporting.agenda import agenda_as_json
-    from depspectrum.reporting.forecast import forecast
+    from depspectrum.config.configuration import load_configuration, read_files
+    from depspectrum.reporting.plan_text import plan_as_json, plan_as_text
 
     configuration = load_configuration(read_files([configfile] if configfile else []))
-    describe = agenda_as_json if as_json else forecast
+    describe = plan_as_json if as_json else plan_as_text
     print(describe(configuration, study or configuration.chosen_study()))
 
 
@@ -179,14 +176,14 @@ def parse(
     device: Device = "auto",
 ) -> None:
     """Give every sentence of a file a tree."""
-    from depspectrum.data.documents import Order
-    from depspectrum.parsers.stored import stored_settings
+    from depspectrum.annotating.documents import ParseRequest
+    from depspectrum.model_folder import stored_settings
 
     with tempfile.TemporaryDirectory() as folder:
         parsed, options = out or Path(folder) / "parsed.conllu", (keep, confidence, rank, upload)
         # Loading a model takes seconds, and a refusal should not wait for it.
-        order = Order.checked(file, parsed, stored_settings(model), *options, trees or ())
-        depspectrum.load(model, device=device)._fill(order)
+        request = ParseRequest.checked(file, parsed, stored_settings(model), *options, trees or ())
+        depspectrum.load(model, device=device)._fulfil(request)
         if not out:
             with parsed.open("rb") as text:
                 shutil.copyfileobj(text, sys.stdout.buffer)
@@ -198,9 +195,7 @@ def score(
     predicted: Path,
     scoring: Annotated[
         Literal["supar", "ud", "strict"],
-        Option(
-            help="supar leaves out punctuation, ud cuts labels at a colon, strict does neither."
-        ),
+        Option(help="supar skips punctuation, ud cuts labels at a colon, strict does neither."),
     ] = "supar",
     tags: Annotated[bool, Option("--tags", help="Score UPOS too.")] = False,
     errors: Annotated[
@@ -219,20 +214,19 @@ def score(
         shown = f"UPOS {result.upos:.2f}  {shown}"
     if errors:
         from depspectrum.analysis.relations import lengths, relations, tally
-        from depspectrum.reporting.errors import as_rows, as_text
-        from depspectrum.scoring import read_pair
+        from depspectrum.reporting.error_groups import as_row, as_text
+        from depspectrum.tasks.parsing.scoring import read_pair
 
         arcs = tally(*read_pair(gold, predicted, trees or ()), scoring)
-        values |= {"relations": as_rows(relations(arcs)), "arc_lengths": as_rows(lengths(arcs))}
+        values["relations"] = list(map(as_row, relations(arcs)))
+        values["arc_lengths"] = list(map(as_row, lengths(arcs)))
         shown += f"\n\n{as_text(arcs)}"
     print(json.dumps(values) if as_json else shown)
 
 
 @app.command()
 def analyse(
-    scores: Annotated[
-        Path, Argument(help="CSV: treebank, model, las, uas; seed, train_sentences.")
-    ],
+    scores: Annotated[Path, Argument(help="CSV: treebank, model, las; uas, seed and more.")],
     treebanks: Annotated[Path, Argument(help="CSV: treebank, train_sentences, mattr.")],
     out: Annotated[Path, Option(help="The folder for the report, its tables and its figures.")],
     baseline: Annotated[str | None, Option(help="By default biaffine, or the first model.")] = None,

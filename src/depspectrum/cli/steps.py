@@ -1,4 +1,7 @@
-"""The commands that the workflow's rules run. Internal: paste one to debug a failed job."""
+"""The commands that the workflow's rules run. Internal: paste one to debug a failed job.
+
+A step imports gensim, torch or pandas only when it runs, since no conda env has them all.
+"""
 
 import json
 import os
@@ -9,12 +12,32 @@ from typing import Annotated, Literal
 import typer
 
 from depspectrum.api import Device
+from depspectrum.cli import training_step
+from depspectrum.cli.training_step import File
+from depspectrum.config.configuration import PUBLISHED, load_configuration
+from depspectrum.config.families import parser_settings
+from depspectrum.config.sources import Source
+from depspectrum.config.treebanks import Corpus, Vectors
+from depspectrum.data import downloads
+from depspectrum.data.joint import join_treebanks
+from depspectrum.data.raw_text import lines_of
+from depspectrum.data.sentences import read_sentences
+from depspectrum.data.splits import prepare_treebank, write_subset
+from depspectrum.data.training_data import TrainingData
+from depspectrum.data.vectors import trim_vectors
 from depspectrum.errors import InputError
+from depspectrum.paths import PARTS, DataFolder, DownloadFolder, ReportFolder, RunFolder
+from depspectrum.plan import Catalogue, Plan, basis
+from depspectrum.plan.jobs import PublishedReport, Report
+from depspectrum.plan.selection import select_on_dev
+from depspectrum.plan.state import State
+from depspectrum.tasks.parsing.scoring import score_under_every_rule
+from depspectrum.tasks.parsing.voting import vote_files
 
 steps = typer.Typer(help="One job of the workflow.", rich_markup_mode=None)
+steps.command()(training_step.train)
 
 Json = Annotated[str, typer.Option()]
-File = Annotated[Path, typer.Option()]
 Number = Annotated[int, typer.Option()]
 
 
@@ -27,9 +50,6 @@ def offline(context: typer.Context) -> None:
 
 @steps.command()
 def download(source: Json, out: File, content: Literal["data", "encoder"] = "data") -> None:
-    from depspectrum.config.sources import Source
-    from depspectrum.data import downloads
-    from depspectrum.paths import DownloadFolder
 
     downloads.download(Source.model_validate_json(source), content, DownloadFolder(out.parent))
 
@@ -39,11 +59,6 @@ def split(
     corpus: Json, out: File, members: Annotated[list[Path] | None, typer.Argument()] = None
 ) -> None:
     """A joint treebank is made from its members' splits, given by their manifests."""
-    from depspectrum.config.treebanks import Corpus
-    from depspectrum.data.joint import join_treebanks
-    from depspectrum.data.splits import prepare_treebank
-    from depspectrum.paths import PARTS, DataFolder
-    from depspectrum.plan import basis
 
     settings, folder = Corpus.model_validate_json(corpus), DataFolder(out.parent)
     if settings.source.treebanks is None:
@@ -59,8 +74,6 @@ def split(
 
 @steps.command()
 def subset(train: File, size: Number, out: File) -> None:
-    from depspectrum.data.splits import write_subset
-    from depspectrum.plan import basis
 
     made_from = basis.of_subset(basis.result_input(train))
     write_subset(train, size, out)
@@ -69,10 +82,7 @@ def subset(train: File, size: Number, out: File) -> None:
 
 @steps.command()
 def fasttext(held_out: list[Path], settings: Json, out: File, record: File) -> None:
-    from depspectrum.config.treebanks import Vectors
     from depspectrum.data.fasttext import train_vectors
-    from depspectrum.data.sentences import read_sentences
-    from depspectrum.plan import basis
 
     wanted = Vectors.model_validate_json(settings)
     dev, test = (list(read_sentences(part)) for part in held_out)
@@ -84,10 +94,6 @@ def fasttext(held_out: list[Path], settings: Json, out: File, record: File) -> N
 
 @steps.command()
 def vectors(parts: list[Path], settings: Json, out: File, coverage: File) -> None:
-    from depspectrum.config.treebanks import Vectors
-    from depspectrum.data.sentences import read_sentences
-    from depspectrum.data.vectors import trim_vectors
-    from depspectrum.plan import basis
 
     wanted, read = Vectors.model_validate_json(settings), [list(read_sentences(p)) for p in parts]
     words = [basis.sentences_input(part, basis.WORDS_AND_LEMMAS) for part in read]
@@ -100,67 +106,13 @@ def vectors(parts: list[Path], settings: Json, out: File, coverage: File) -> Non
 
 @steps.command()
 def pieces(train: File, encoder: File, out: File) -> None:
-    from depspectrum.config.sources import Source
-    from depspectrum.data.sentences import read_sentences
-    from depspectrum.parsers.pieces import count_pieces
-    from depspectrum.plan import basis
+    from depspectrum.networks.inputs.pieces import count_pieces
 
     sentences = list(read_sentences(train))
     words = basis.sentences_input(sentences, basis.WORDS)
     made_from = basis.of_pieces(words, basis.encoder_input(Source(path=encoder)))
     count_pieces(sentences, encoder).write(out)
     basis.prove(made_from, out)
-
-
-@steps.command()
-def train(
-    settings: Json,
-    train: File,
-    dev: File,
-    out: File,
-    seed: Number,
-    replaced: File,
-    vectors: Path | None = None,
-    selection: Path | None = None,
-    tuned: list[str] | None = None,
-    test: Path | None = None,
-    predictions: Path | None = None,
-    examine: bool = False,
-    start_from: Path | None = None,
-    replies: Path | None = None,
-    keep_weights: Literal["none", "small", "all"] = "none",
-    device: Device = "auto",
-    checkpoint_seconds: float = 120,
-    force: bool = False,
-) -> None:
-    """Without --test, a trial: only its record is kept."""
-    from depspectrum.cli.training_step import TestSet, TrainingStep
-    from depspectrum.config.families import parser_settings
-    from depspectrum.data.training_data import TrainingData
-    from depspectrum.data.vectors import WordVectors
-    from depspectrum.paths import RunFolder, Shelf
-    from depspectrum.records import Selection
-    from depspectrum.run_folder import kept_model
-
-    resolved = parser_settings(json.loads(settings))
-    if selection:
-        resolved = resolved.changed(Selection.read(selection).best_for(tuned or ()))
-    data = TrainingData.from_split(
-        train, dev, resolved, WordVectors.load(vectors) if vectors else None
-    )
-    TrainingStep(
-        resolved,
-        data,
-        seed,
-        start=kept_model(RunFolder(start_from.parent)) if start_from else None,
-        test=TestSet(test, predictions.stem, examine) if test and predictions else None,
-        folder=RunFolder(out.parent),
-        shelf=Shelf(replaced),
-        replies=replies,
-        keep_weights=keep_weights,
-        device=device,
-        checkpoint_seconds=checkpoint_seconds,
-    ).run(force)
 
 
 @steps.command()
@@ -173,20 +125,14 @@ def rehearse(
     device: Device = "auto",
 ) -> None:
     from depspectrum import rehearsal
-    from depspectrum.config.families import parser_settings
-    from depspectrum.data.training_data import TrainingData
-    from depspectrum.data.vectors import WordVectors
 
     resolved = parser_settings(json.loads(settings))
-    words = WordVectors.load(vectors) if vectors else None
-    data = TrainingData.from_split(train, dev, resolved, words)
+    data = TrainingData.from_split(train, dev, resolved, vectors)
     rehearsal.rehearse(resolved, data, device, out.parent).write(out)
 
 
 @steps.command()
 def rehearse_texts(settings: Json) -> None:
-    from depspectrum.config.treebanks import Vectors
-    from depspectrum.data.raw_text import lines_of
 
     for text in Vectors.model_validate_json(settings).texts:
         if not any(lines_of(text)):
@@ -195,7 +141,6 @@ def rehearse_texts(settings: Json) -> None:
 
 @steps.command()
 def predict(run: File, test: File, out: File, replies: File, device: Device = "auto") -> None:
-    from depspectrum.paths import RunFolder
     from depspectrum.run import predict_with
 
     predict_with(RunFolder(run.parent), test, out, device, replies, examine=False)
@@ -203,8 +148,6 @@ def predict(run: File, test: File, out: File, replies: File, device: Device = "a
 
 @steps.command()
 def select(records: list[Path], trials: Json, out: File) -> None:
-    from depspectrum.plan import basis
-    from depspectrum.selection import select_on_dev
 
     grid = json.loads(trials)
     made_from = basis.of_selection(dict(zip(grid, map(basis.result_input, records), strict=True)))
@@ -214,8 +157,6 @@ def select(records: list[Path], trials: Json, out: File) -> None:
 
 @steps.command()
 def vote(predictions: list[Path], out: File) -> None:
-    from depspectrum.parsers.voting import vote_files
-    from depspectrum.plan import basis
 
     made_from = basis.of_vote([basis.result_input(path) for path in predictions])
     vote_files(predictions, out)
@@ -224,8 +165,6 @@ def vote(predictions: list[Path], out: File) -> None:
 
 @steps.command()
 def score(gold: File, predicted: File, out: File) -> None:
-    from depspectrum.plan import basis
-    from depspectrum.scoring import score_under_every_rule
 
     made_from = basis.of_scores(basis.result_input(gold), basis.result_input(predicted))
     score_under_every_rule(gold, predicted).write(out)
@@ -235,9 +174,6 @@ def score(gold: File, predicted: File, out: File) -> None:
 @steps.command()
 def report(language: str | None = None, partial: bool = False) -> None:
     """The study comes on standard input, since a large one is too long for an argument."""
-    from depspectrum.plan import Plan, basis
-    from depspectrum.plan.kinds import Report
-    from depspectrum.plan.state import State
     from depspectrum.reporting.report import report_on_language, report_on_study
 
     plan = Plan.model_validate_json(sys.stdin.buffer.read())
@@ -255,9 +191,6 @@ def report(language: str | None = None, partial: bool = False) -> None:
 
 @steps.command()
 def published_report(out: File) -> None:
-    from depspectrum.paths import ReportFolder
-    from depspectrum.plan import basis
-    from depspectrum.plan.kinds import PublishedReport
     from depspectrum.reporting.report import report_on_published
 
     report_on_published(ReportFolder(out.parent))
@@ -267,8 +200,6 @@ def published_report(out: File) -> None:
 @steps.command()
 def headline() -> None:
     """Print the answer of the configured study, whether or not this run of the workflow made it."""
-    from depspectrum.config.catalogue import PUBLISHED, load_configuration
-    from depspectrum.plan import Catalogue
 
     configuration = load_configuration()
     layout = Catalogue.of(configuration).layout

@@ -1,79 +1,83 @@
 """The step behind the rules `tune` and `train`. It loads torch only once there is work for it."""
 
+import json
 import logging
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
-from depspectrum.config.catalogue import Device, KeepWeights
-from depspectrum.config.parsers import ParserSettings
+import typer
+
+from depspectrum.config.configuration import Device, KeepWeights
+from depspectrum.config.families import parser_settings
 from depspectrum.data.training_data import TrainingData
-from depspectrum.paths import ModelFolder, RunFolder, Shelf
+from depspectrum.paths import ModelFolder, ReplacedRuns, RunFolder
 from depspectrum.plan.basis import of_parsing, of_run, prove
 from depspectrum.plan.causes import is_up_to_date
-from depspectrum.run_folder import bring_back, replacing
+from depspectrum.records import Selection
+from depspectrum.run_folder import bring_back, kept_model, replacing
 
+File = Annotated[Path, typer.Option()]
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class TestSet:
-    path: Path
-    name: str
-    examine: bool
+def train(
+    settings: Annotated[str, typer.Option()],
+    train: File,
+    dev: File,
+    out: File,
+    seed: Annotated[int, typer.Option()],
+    replaced: File,
+    vectors: Path | None = None,
+    selection: Path | None = None,
+    tuned: list[str] | None = None,
+    test: Path | None = None,
+    predictions: Path | None = None,
+    examine: bool = False,
+    start_from: Path | None = None,
+    replies: Path | None = None,
+    keep_weights: KeepWeights = "none",
+    device: Device = "auto",
+    checkpoint_seconds: float = 120,
+    force: bool = False,
+) -> None:
+    """Without --test, a trial: only its record is kept."""
+    resolved = parser_settings(json.loads(settings))
+    if selection:
+        resolved = resolved.changed(Selection.read(selection).best_for(tuned or ()))
+    data = TrainingData.from_split(train, dev, resolved, vectors)
+    start = kept_model(RunFolder(start_from.parent)) if start_from else None
+    folder, earlier_runs = RunFolder(out.parent), ReplacedRuns(replaced)
 
-
-@dataclass(frozen=True)
-class TrainingStep:
-    settings: ParserSettings
-    data: TrainingData
-    seed: int
-    start: Path | None
-    test: TestSet | None  # a trial has none
-    folder: RunFolder
-    shelf: Shelf
-    replies: Path | None
-    keep_weights: KeepWeights
-    device: Device
-    checkpoint_seconds: float
-
-    def run(self, force: bool) -> None:
+    def finish_without_training() -> bool:
         """Snakemake starts a job whose inputs might change, and by now they are known."""
-        if force or not self._finish_without_training():
-            self._train()
-
-    def _finish_without_training(self) -> bool:
-        folder, test = self.folder, self.test
-        today = of_run(self.settings, self.data, self.seed, self.start)
-        bring_back(folder, self.shelf, today)
+        today = of_run(resolved, data, seed, start)
+        bring_back(folder, earlier_runs, today)
         if not is_up_to_date(folder.record, today):
             return False
-        if test:
-            predictions = folder.predictions(test.name)
-            parsing = of_parsing(folder.record, self.settings, test.path, test.examine)
-            if not is_up_to_date(predictions, parsing):
-                if not ModelFolder(folder.model).record.exists():
-                    return False
-                from depspectrum.run import predict_with
+        if not (test and predictions):
+            return True
+        if is_up_to_date(predictions, of_parsing(folder.record, resolved, test, examine)):
+            return True
+        if has_model := ModelFolder(folder.model).record.exists():
+            from depspectrum.run import predict_with
 
-                predict_with(
-                    folder, test.path, predictions, self.device, self.replies, test.examine
-                )
+            predict_with(folder, test, predictions, device, replies, examine)
+        return has_model
+
+    if not force and finish_without_training():
         log.info("%s needs no training", folder.path)
-        return True
+        return
+    from depspectrum.run import trained
 
-    def _train(self) -> None:
-        from depspectrum.run import trained
-
-        what = self.settings, self.data, self.seed, self.folder
-        with (
-            trained(*what, self.device, self.checkpoint_seconds, self.start, self.replies) as run,
-            replacing(self.folder, self.shelf) as new,
-        ):
-            if test := self.test:
-                run.predict(test.path, new.predictions(test.name), test.examine)
-                run.keep_if_wanted(new.model, self.keep_weights)
-            run.record(new)
-            prove(run.basis, new.record)
-            if test:
-                parsing = of_parsing(new.record, self.settings, test.path, test.examine)
-                prove(parsing, new.predictions(test.name))
+    with (
+        trained(resolved, data, seed, folder, device, checkpoint_seconds, start, replies) as run,
+        replacing(folder, earlier_runs) as new,
+    ):
+        if test and predictions:
+            run.predict(test, new.predictions(predictions.stem), examine)
+            run.keep_if_wanted(new.model, keep_weights)
+        run.record(new)
+        prove(run.basis, new.record)
+        if test and predictions:
+            parsing = of_parsing(new.record, resolved, test, examine)
+            prove(parsing, new.predictions(predictions.stem))

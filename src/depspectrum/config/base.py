@@ -3,15 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    StringConstraints,
-    ValidationError,
-    model_validator,
-)
+import pydantic
 
 from depspectrum.errors import InputError, unknown
 
@@ -20,12 +12,12 @@ FOLDER_PATTERN = r"[^/]+"
 LOCATIONS = ("url", "hub", "package", "path", "treebanks")
 _ABOUT_A_SOURCE = ("source", "texts", "format", "trusted")
 
-Name = Annotated[str, StringConstraints(pattern=f"^{NAME_PATTERN}$")]
-Fraction = Annotated[float, Field(ge=0, lt=1)]
+Name = Annotated[str, pydantic.StringConstraints(pattern=f"^{NAME_PATTERN}$")]
+Fraction = Annotated[float, pydantic.Field(ge=0, lt=1)]
 Tree = dict[str, Any]
 
 Item = TypeVar("Item")
-Checked = TypeVar("Checked", bound=BaseModel)
+Checked = TypeVar("Checked", bound=pydantic.BaseModel)
 
 
 def _refuse_repeats(items: tuple[Item, ...]) -> tuple[Item, ...]:
@@ -37,18 +29,19 @@ def _refuse_repeats(items: tuple[Item, ...]) -> tuple[Item, ...]:
     return items
 
 
-Distinct = Annotated[tuple[Item, ...], AfterValidator(_refuse_repeats)]
+Distinct = Annotated[tuple[Item, ...], pydantic.AfterValidator(_refuse_repeats)]
 
 
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+class Frozen(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True
+    )
 
-    @model_validator(mode="before")
+    @pydantic.model_validator(mode="before")
     @classmethod
     def _name_the_nearest_key(cls, values: Any) -> Any:
-        if isinstance(values, Mapping):
-            for key in values.keys() - cls.model_fields.keys():
-                raise ValueError(unknown("key", key, cls.model_fields))
+        if isinstance(values, Mapping) and (strays := values.keys() - cls.model_fields.keys()):
+            raise ValueError(unknown("key", min(strays, key=str), cls.model_fields))
         return values
 
     def as_argument(self) -> str:
@@ -60,7 +53,7 @@ def validate(kind: type[Checked], values: Any, where: str = "") -> Checked:
     """Check `values`, and report the first fault by its dotted key."""
     try:
         return kind.model_validate(values)
-    except ValidationError as error:
+    except pydantic.ValidationError as error:
         fault = error.errors()[0]
         key = ".".join(str(part) for part in (where, *fault["loc"]) if part != "")
         if fault["type"] == "value_error":

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from depspectrum.config.base import require_known, validate
-from depspectrum.config.language_models import LanguageModelSettings
-from depspectrum.config.networks import GraphSettings, PointerSettings, SecondOrderSettings
-from depspectrum.config.parsers import ParserSettings
-from depspectrum.config.stanza import StanzaSettings
+from depspectrum.config.language_model_settings import LanguageModelSettings
+from depspectrum.config.network_settings import GraphSettings, PointerSettings, SecondOrderSettings
+from depspectrum.config.settings import ParserSettings
+from depspectrum.config.stanza_settings import StanzaSettings
 
 FAMILIES: dict[str, type[ParserSettings]] = {
     "graph": GraphSettings,

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, PositiveFloat, PositiveInt, SerializeAsAny
 
 from depspectrum.config.base import Distinct, Frozen, require_known, validate
 from depspectrum.config.families import family_of, parser_settings
-from depspectrum.config.parsers import ParserSettings
+from depspectrum.config.settings import ParserSettings
 from depspectrum.errors import InputError
 
 _FEW_SHOT = {"training.few_shot": True, "training.epochs": 10, "training.warmup_steps": 0}
@@ -48,7 +48,7 @@ class Origin(Frozen):
     size: Size = "full"
 
     @property
-    def follower(self) -> str:
+    def few_shot_model(self) -> str:
         """The name of its few-shot model."""
         return f"{self.model}.from.{self.treebank}.{self.size}"
 
@@ -73,14 +73,14 @@ class Model(Frozen):
     @cached_property
     def trials(self) -> dict[str, dict[str, Any]]:
         """The grid's points, each under a folder name made of its values."""
+        if not self.grid:
+            return {}
         trials = {}
-        for point in itertools.product(*self.grid.values()) if self.grid else ():
+        for point in itertools.product(*self.grid.values()):
             checked = self.settings.changed(dict(zip(self.grid, point, strict=True)))
             values = {key: checked.value(key) for key in self.grid}
-            name = "+".join(
-                f"{key.removeprefix('training.')}-{values[key]}" for key in sorted(values)
-            )
-            trials[re.sub(r"[^\w.+-]+", "_", name)] = values
+            parts = (f"{key.removeprefix('training.')}-{values[key]}" for key in sorted(values))
+            trials[re.sub(r"[^\w.+-]+", "_", "+".join(parts))] = values
         return trials
 
     def trial_settings(self, treebank: str, values: Mapping[str, Any]) -> ParserSettings:
@@ -108,10 +108,9 @@ def model_from_entry(entry: Mapping[str, Any], where: str) -> Model:
     model = validate(Model, {**own, "settings": settings}, where)
     for treebank, values in model.overrides.items():
         model.settings.changed(values, f"{where}.overrides.{treebank}")
-        for key in values.keys() & model.grid.keys():
-            raise InputError(
-                f"{where}.overrides.{treebank}: the grid sets {key}. Keep one of them."
-            )
+        if both := values.keys() & model.grid.keys():
+            cause = f"the grid sets {min(both)}"
+            raise InputError(f"{where}.overrides.{treebank}: {cause}. Keep one of them.")
     if model.start_from:
         model.settings.require("start from another model", f"{where}.start_from")
     _check_grid(model, f"{where}.grid")

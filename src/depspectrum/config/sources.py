@@ -51,9 +51,9 @@ class Source(Frozen):
 
     @property
     def location(self) -> str:
-        return " + ".join(
-            self.treebanks or [str(self.url or self.hub or self.package or self.path)]
-        )
+        if self.treebanks:
+            return " + ".join(self.treebanks)
+        return str(self.url or self.hub or self.package or self.path)
 
     @property
     def is_remote(self) -> bool:
@@ -64,9 +64,8 @@ class Source(Frozen):
         """The download's folder name: readable, and shared by all who name this source."""
         identity = f"{self.location}@{self.revision or self.sha256 or ''}{self.folder or ''}"
         stem = re.sub(r"[^A-Za-z0-9_.]+", "-", self.location.split("?")[0].rsplit("/", 1)[-1])
-        return (
-            f"{stem.strip('.-')[:60] or 'file'}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
-        )
+        stem = stem.strip(".-")[:60] or "file"
+        return f"{stem}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
 
     def local_files(self, default_patterns: Sequence[str]) -> dict[str, Path]:
         """The matching files of a path or an installed package, by their names inside it."""
@@ -87,6 +86,10 @@ class Source(Frozen):
                 + (f" It holds: {shorten(', '.join(held), 1500)}" if held else "")
             )
         return named
+
+    def whole(self) -> Self:
+        """What is downloaded, whichever of its files are then read."""
+        return self.without_description().model_copy(update={"files": ()})
 
     def without_description(self) -> Self:
         """What decides the content, so that correcting a licence reruns nothing."""

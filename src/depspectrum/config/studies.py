@@ -1,11 +1,12 @@
 """An entry of the study catalogue. A study only selects; its runs are shared with other studies."""
 
-from typing import Annotated, Literal, Self
+from itertools import product
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeInt, model_validator
 
 from depspectrum.config.base import Distinct, Frozen
-from depspectrum.config.models import Size
+from depspectrum.config.models import Origin, Size
 from depspectrum.errors import unknown
 
 Rule = Literal["supar", "ud", "strict"]
@@ -17,14 +18,7 @@ Covariate = Literal[
     "vector_coverage",
     "non_projectivity",
 ]
-COVARIATES: dict[Covariate, str] = {
-    "mattr": "MATTR",
-    "word_entropy": "Word entropy",
-    "forms_per_lemma": "Forms a lemma",
-    "pieces_per_word": "Pieces a word",
-    "vector_coverage": "Vector coverage",
-    "non_projectivity": "Non-projectivity",
-}
+COVARIATES: tuple[Covariate, ...] = get_args(Covariate)
 MAX_SEED = 2**32 - 1
 MIN_VOTERS = 3  # between two, every disagreement is a tie
 
@@ -58,14 +52,14 @@ class Study(Frozen):
     def _name_own_models(self) -> Self:
         named = {
             "ensembles": (self.ensembles, self.models),
-            "comparisons": ([name for pair in self.pairs for name in pair], self.contenders),
+            "comparisons": ([name for pair in self.pairs for name in pair], self.compared_models),
             "series": ([name for each in self.series.values() for name in each], self.models),
         }
         for key, (names, valid) in named.items():
-            for name in set(names) - set(valid):
-                raise ValueError(f"{key}: {unknown('model of this study', name, valid)}")
-        for name in self.contenders[len(self.models) :]:
-            if self.contenders.count(name) > 1:
+            if strays := set(names) - set(valid):
+                raise ValueError(f"{key}: {unknown('model of this study', min(strays), valid)}")
+        for name in self.compared_models[len(self.models) :]:
+            if self.compared_models.count(name) > 1:
                 raise ValueError(f"ensembles: {name!r} would be in the study twice")
         if len(set(self.targets)) < len(self.targets):
             raise ValueError("targets: a treebank is listed twice")
@@ -79,13 +73,18 @@ class Study(Frozen):
         return self
 
     @property
-    def contenders(self) -> list[str]:
+    def compared_models(self) -> list[str]:
         return [*self.models, *map(ensemble_of, self.ensembles)]
+
+    @property
+    def few_shot_origins(self) -> list[Origin]:
+        every = product(self.treebanks, self.models, self.sizes) if any(self.shots) else ()
+        return [Origin(treebank=name, model=model, size=size) for name, model, size in every]
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
         """Each baseline with each of its rivals."""
         if not self.comparisons:
-            return [(self.models[0], rival) for rival in self.contenders[1:]]
+            return [(self.models[0], rival) for rival in self.compared_models[1:]]
         pairs = [(each.baseline, rival) for each in self.comparisons for rival in each.rivals]
         return list(dict.fromkeys(pairs))

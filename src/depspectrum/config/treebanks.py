@@ -10,6 +10,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_
 from depspectrum.config.base import Frozen
 from depspectrum.config.sources import EXPORT_PATTERNS, FileSource, Source
 from depspectrum.errors import InputError
+from depspectrum.file_kinds import file_kind
 
 Partial = Literal["drop", "mask"]
 
@@ -112,8 +113,8 @@ class Corpus(Frozen):
                 return self.source.local_files(EXPORT_PATTERNS)
             raise
         # A data set that has both formats has every sentence twice.
-        if any(path.suffix.lower() == ".conllu" for path in found.values()):
-            return {name: path for name, path in found.items() if path.suffix.lower() != ".parquet"}
+        if any(file_kind(path) == "conllu" for path in found.values()):
+            return {name: path for name, path in found.items() if file_kind(path) != "parquet"}
         return found
 
 
@@ -125,4 +126,5 @@ class Treebank(Corpus):
 
     @property
     def tested_members(self) -> tuple[str, ...]:
-        return (self.source.treebanks or ())[: 1 if self.held_out == "first" else None]
+        members = self.source.treebanks or ()
+        return members[:1] if self.held_out == "first" else members

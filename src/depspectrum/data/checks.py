@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from depspectrum.config.parsers import Reading
+from depspectrum.config.settings import InputSettings
 from depspectrum.config.treebanks import Partial
 from depspectrum.data.sentences import MAX_WORDS, Sentence
 from depspectrum.errors import InputError
@@ -38,13 +38,13 @@ def problems_in(sentence: Sentence, need_tags: bool = True) -> list[Problem]:
     return list(first.values())
 
 
-def obstacle_to_a_tree(sentence: Sentence) -> Problem | None:
+def first_conflict(sentence: Sentence) -> Problem | None:
     """Why the heads and labels that are there cannot be part of any tree."""
     problems = problems_in(sentence) if len(sentence) else []
     return next((problem for problem in problems if problem.kind not in _GAPS), None)
 
 
-def sift(
+def check_sentences(
     sentences: Iterable[Sentence], need_tags: bool = True, partial: Partial = "drop"
 ) -> tuple[list[Sentence], CheckResult]:
     """The usable sentences, and an account of all of them."""
@@ -55,26 +55,22 @@ def sift(
         if sentence.unreviewed:
             unreviewed += 1
             continue
-        problems += (found := problems_in(sentence, need_tags))
+        found = problems_in(sentence, need_tags)
+        problems += found
         has_arcs = any(head is not None for head in sentence.heads)
         is_partial = bool(found) and has_arcs and all(each.kind in _GAPS for each in found)
         partials += is_partial
         if not found or (is_partial and partial == "mask"):
             usable.append(sentence)
-    return usable, CheckResult(
-        sentences=total,
-        usable=len(usable),
-        partial=partials,
-        unreviewed=unreviewed,
-        problems=problems,
-    )
+    counts = {"usable": len(usable), "partial": partials, "unreviewed": unreviewed}
+    return usable, CheckResult(sentences=total, problems=problems, **counts)
 
 
 def usable_sentences(
     sentences: Iterable[Sentence], source: object, need_tags: bool = True, partial: Partial = "drop"
 ) -> tuple[list[Sentence], CheckResult]:
-    """`sift`, for those who go on to train: what is dropped is logged, and nothing is an error."""
-    usable, result = sift(sentences, need_tags, partial)
+    """`check_sentences` before training: what is dropped is logged, and nothing is an error."""
+    usable, result = check_sentences(sentences, need_tags, partial)
     if not usable:
         causes = [unreviewed_notice(result.unreviewed)] if result.unreviewed else []
         causes += [f"The first problem is {problem}" for problem in result.problems[:1]]
@@ -99,8 +95,11 @@ def whole_trees(
     sentences: Sequence[Sentence], heads_only: bool = False, need_tags: bool = False
 ) -> list[Sentence]:
     """For a model that cannot mask the gaps of a partial tree."""
-    gaps = [(*s.heads, *s.labels * (not heads_only), *s.tags * need_tags) for s in sentences]
-    whole = [sentence for sentence, cells in zip(sentences, gaps, strict=True) if None not in cells]
+    whole = [sentence for sentence in sentences if None not in sentence.heads]
+    if not heads_only:
+        whole = [sentence for sentence in whole if None not in sentence.labels]
+    if need_tags:
+        whole = [sentence for sentence in whole if None not in sentence.tags]
     if not whole:
         raise InputError("this model needs whole trees, and all are partial. Use a graph model.")
     if skipped := len(sentences) - len(whole):
@@ -116,7 +115,7 @@ def unreviewed_notice(count: int) -> str:
     )
 
 
-def check_parsable(sentences: Iterable[Sentence], source: object, inputs: Reading) -> None:
+def check_parsable(sentences: Iterable[Sentence], source: object, inputs: InputSettings) -> None:
     """Refuse what a parser cannot take, before any of it is parsed."""
     words = untagged = 0
     lacks_lemmas = inputs.lemmas
@@ -137,9 +136,7 @@ def check_parsable(sentences: Iterable[Sentence], source: object, inputs: Readin
             "that needs none: hybrid, minilm_small, or any with `--set inputs.tags=predicted`."
         )
     if inputs.tags == "gold" and untagged:
-        log.warning(
-            "%s: %d of %d words have no UPOS, and will parse badly", source, untagged, words
-        )
+        log.warning("%s: %d of %d words have no UPOS and will parse badly", source, untagged, words)
 
 
 def _faults(sentence: Sentence, need_tags: bool) -> Iterator[tuple[int, str, str]]:

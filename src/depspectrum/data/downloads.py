@@ -30,7 +30,7 @@ def download(source: Source, content: Content, folder: DownloadFolder) -> None:
         with atomic(folder.files) as scratch:
             if source.url:
                 scratch.mkdir()
-                expected = source.sha256 or (pinned and pinned.sha256) or None
+                expected = source.sha256 or (pinned.sha256 if pinned else None)
                 digest = _from_url(source.url, expected, scratch, folder)
                 pinned = Receipt(location=source.url, sha256=digest)
             else:
@@ -64,9 +64,9 @@ def _from_url(url: str, expected: str | None, out: Path, folder: DownloadFolder)
             _retrieve(link, file)
     try:
         digests = [sha256(file) for file in sorted(files)]
-        digest = (
-            hashlib.sha256("".join(digests).encode()).hexdigest() if digests[1:] else digests[0]
-        )
+        digest = digests[0]
+        if len(digests) > 1:
+            digest = hashlib.sha256("".join(digests).encode()).hexdigest()
         if expected not in (None, digest):
             raise InputError(
                 f"{url} has SHA-256 {digest}, but {expected} was expected. If the file is meant "
@@ -91,9 +91,8 @@ def _links(url: str, holding: Path) -> dict[str, str]:
         listing = holding / ".record"
         _retrieve(url, listing)
         try:
-            links = {
-                f["key"]: f["links"]["self"] for f in json.loads(listing.read_bytes())["files"]
-            }
+            files = json.loads(listing.read_bytes())["files"]
+            links = {file["key"]: file["links"]["self"] for file in files}
         except (ValueError, KeyError, TypeError):
             links = {}
         if not links:

@@ -25,7 +25,8 @@ def train_vectors(settings: Vectors, held_out: Iterable[Sentence], out: Path) ->
     """Skip-gram, which suits little text. On one thread, so that a seed gives the same vectors."""
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".text") as holding:
-        count = _write_text(settings, HeldOut(held_out), text := Path(holding) / "text")
+        text = Path(holding) / "text"
+        count = _write_text(settings, HeldOut(held_out), text)
         model = FastText(
             vector_size=settings.dimension or DIMENSION,
             sg=1,

@@ -24,7 +24,8 @@ def join(corpus: Corpus, splits: Sequence[Parts], treebank: str) -> tuple[Parts,
     for index, each in enumerate(splits):
         # Related treebanks can share sentences, and one's train would give away another's test.
         others = set().union(*held_out[:index], *held_out[index + 1 :])
-        parts["train"] += (kept := [s for s in each["train"] if s.wording not in others])
+        kept = [sentence for sentence in each["train"] if sentence.wording not in others]
+        parts["train"] += kept
         left_out += len(each["train"]) - len(kept)
         if index == 0 or corpus.held_out == "all":
             parts["dev"] += each["dev"]

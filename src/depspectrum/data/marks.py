@@ -8,6 +8,8 @@ predicted head, plus 4 for a predicted label.
 import hashlib
 import json
 import re
+from collections.abc import Sequence
+from typing import Any
 
 from depspectrum.data.sentences import Sentence
 
@@ -18,26 +20,25 @@ _VALUE = re.compile(r"depspectrum (\w+) ([0-7]+)")
 
 def marked(parsed: Sentence, kept: Sentence) -> Sentence:
     """`kept` has the cells that were not predicted."""
-    cells = "".join(
-        str(TAG * (tag != new_tag) + HEAD * (head is None) + LABEL * (label is None))
-        for tag, new_tag, head, label in zip(
-            kept.tags, parsed.tags, kept.heads, kept.labels, strict=True
-        )
-    )
+    cells = ""
+    for new_tag, tag, head, label in zip(parsed.tags, *kept.annotation, strict=True):
+        predicted = {TAG: tag != new_tag, HEAD: head is None, LABEL: label is None}
+        cells += str(sum(bit for bit, is_predicted in predicted.items() if is_predicted))
     value = f"depspectrum {_fingerprint(parsed)} {cells}"
     return parsed.with_comments({MARK: value if cells.strip("0") else None})
 
 
-def peoples_part(sentence: Sentence) -> Sentence | None:
+def human_part(sentence: Sentence) -> Sentence | None:
     """A marked sentence with its predicted cells blank again; None if it has no valid mark."""
     found = _VALUE.fullmatch(sentence.comment(MARK) or "")
     if not found or found[1] != _fingerprint(sentence) or len(found[2]) != len(sentence):
         return None
-    tags, heads, labels = (
-        [None if int(digit) & bit else cell for cell, digit in zip(column, found[2], strict=True)]
-        for column, bit in zip(sentence.annotation, (TAG, HEAD, LABEL), strict=True)
-    )
-    return sentence.with_tags(tags).with_tree(heads, labels)
+
+    def given(column: Sequence[Any], bit: int) -> list[Any]:
+        return [None if int(d) & bit else cell for cell, d in zip(column, found[2], strict=True)]
+
+    tagged = sentence.with_tags(given(sentence.tags, TAG))
+    return tagged.with_tree(given(sentence.heads, HEAD), given(sentence.labels, LABEL))
 
 
 def _fingerprint(sentence: Sentence) -> str:

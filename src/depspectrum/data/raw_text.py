@@ -13,6 +13,7 @@ from depspectrum.config.treebanks import Text
 from depspectrum.data.sentences import Sentence, read_sentences
 from depspectrum.data.vectors import word_key
 from depspectrum.errors import InputError, unknown
+from depspectrum.file_kinds import FileKind, file_kind
 
 OVERLAP = 30  # letters in a row, which two lines seldom share by chance
 DISTINCTIVE = 12  # letters; a shorter sentence, such as "Na so", is inside many others
@@ -42,15 +43,14 @@ class HeldOut:
 
 def lines_of(text: Text) -> Iterator[str]:
     for path in text.files().values():
-        name = path.name.lower()
-        kind = Path(name.removesuffix(".gz")).suffix
+        kind = file_kind(path)
         try:
-            if kind in (".conllu", ".conll"):
+            if kind == "conllu":
                 yield from (" ".join(sentence.forms) for sentence in read_sentences(path))
-            elif kind in (".parquet", ".csv", ".tsv", ".jsonl"):
+            elif kind in ("parquet", "csv", "tsv", "jsonl"):
                 yield from _cells(path, kind, text.column)
             else:
-                opened = gzip.open if name.endswith(".gz") else open
+                opened = gzip.open if path.suffix.lower() == ".gz" else open
                 with opened(path, "rt", encoding="utf-8-sig") as file:
                     yield from file
         except UnicodeDecodeError:
@@ -69,24 +69,25 @@ def words_in(line: str) -> list[str]:
     return words
 
 
-def _cells(path: Path, kind: str, column: str) -> Iterator[str]:
+def _cells(path: Path, kind: FileKind, column: str) -> Iterator[str]:
     import pandas as pd
 
     def named(table: pd.DataFrame) -> list[str]:
         alike = [name for name in table if str(name).strip().casefold() == column.casefold()]
         return [column] if column in table else alike
 
-    if kind == ".parquet":
+    if kind == "parquet":
         table = pd.read_parquet(path)
-    elif kind == ".jsonl":
+    elif kind == "jsonl":
         table = pd.read_json(path, lines=True, dtype=False, encoding="utf-8-sig")
     else:
         read = partial(pd.read_csv, path, dtype=str, keep_default_na=False, skipinitialspace=True)
-        if kind == ".tsv":  # a quotation mark is text: one left open would swallow later rows
+        if kind == "tsv":  # a quotation mark is text: one left open would swallow later rows
             table = read(sep="\t", quoting=csv.QUOTE_NONE)
         else:  # spreadsheets save CSV with the separator of their locale
             table = read(sep=next((s for s in ",;\t" if named(read(sep=s, nrows=0))), ","))
-    if len(names := named(table)) != 1:
+    names = named(table)
+    if len(names) != 1:
         raise InputError(f"{path}: {unknown('column', column, map(str, table.columns))}")
     cells = (cell for cell in table[names[0]] if isinstance(cell, str))
     return (line for cell in cells for line in cell.splitlines())

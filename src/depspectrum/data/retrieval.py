@@ -97,10 +97,8 @@ def _asked_wait(response: "Response") -> float:
     """`Retry-After` is a number of seconds, or a date."""
     asked = response.headers.get("Retry-After", "0").strip()
     try:
-        return (
-            int(asked)
-            if asked.isdecimal()
-            else parsedate_to_datetime(asked).timestamp() - time.time()
-        )
+        if asked.isdecimal():
+            return int(asked)
+        return parsedate_to_datetime(asked).timestamp() - time.time()
     except ValueError:
         return 0

@@ -18,6 +18,7 @@ from depspectrum.files import atomic
 ID, FORM, LEMMA, UPOS, HEAD, DEPREL, MISC, COLUMNS = 0, 1, 2, 3, 6, 7, 9, 10
 MAX_WORDS = 1000
 FAULT = "reply_fault"  # the comment that says what was wrong with a language model's reply
+FAULTS = ("cut off", "no JSON list", "other words", "missing cells", "not a tree")
 
 TextFile = Path | zipfile.Path
 
@@ -51,8 +52,7 @@ class Sentence:
 
     @property
     def lemmas(self) -> tuple[str | None, ...]:
-        cells = (self.lines[index].split("\t")[LEMMA] for index in self.word_lines)
-        return tuple(_annotation(cell.strip(" ")) for cell in cells)
+        return tuple(map(_annotation, self._column(LEMMA)))
 
     @property
     def sent_id(self) -> str | None:
@@ -87,8 +87,9 @@ class Sentence:
 
     def misc(self, key: str) -> tuple[str | None, ...]:
         """Each word's value for one key of MISC."""
-        cells = (dict(item.partition("=")[::2] for item in items) for items in self._misc_items())
-        return tuple(cell.get(key) for cell in cells)
+        from conllu.parser import parse_dict_value  # which the rule files must do without
+
+        return tuple((parse_dict_value(cell) or {}).get(key) for cell in self._column(MISC))
 
     def lemmatised(self) -> Self:
         """With lemmas as its `forms`, where it has them. Its lines stay as they are."""
@@ -110,15 +111,16 @@ class Sentence:
         return (self.with_tags(blanks) if tags_too else self).with_tree(blanks, blanks)
 
     def with_misc(self, key: str, values: Sequence[str | None] | None) -> Self:
-        """Sets one key of MISC, or with None takes it out."""
+        """Sets one key of MISC, or with None takes it out. The other items stay as written."""
         if values is None and not any(f"{key}=" in line for line in self.lines):
             return self
-        cells = [
-            [item for item in items if item.partition("=")[0] != key]
-            + [f"{key}={value}"] * bool(value)
-            for items, value in zip(self._misc_items(), values or [None] * len(self), strict=True)
-        ]
-        return replace(self, lines=self._with_cells({MISC: ["|".join(c) or None for c in cells]}))
+        cells = []
+        for cell, value in zip(self._column(MISC), values or [None] * len(self), strict=True):
+            items = [item for item in cell.split("|") if item.partition("=")[0] not in (key, "_")]
+            if value:
+                items.append(f"{key}={value}")
+            cells.append("|".join(items) or None)
+        return replace(self, lines=self._with_cells({MISC: cells}))
 
     def with_comments(self, values: Mapping[str, str | None]) -> Self:
         """Sets each `# key = value` where it stands or before the words; None takes it out."""
@@ -131,14 +133,11 @@ class Sentence:
                 lines.append(line if value == found[2] else f"# {found[1]} = {value}")
         start = next((index for index, line in enumerate(lines) if line[0] != "#"), len(lines))
         lines[start:start] = [f"# {key} = {value}" for key, value in waiting.items() if value]
-        words = (
-            index for index, line in enumerate(lines) if line.partition("\t")[0].strip().isdecimal()
-        )
+        words = (n for n, line in enumerate(lines) if line.partition("\t")[0].strip().isdecimal())
         return replace(self, lines=tuple(lines), word_lines=tuple(words))
 
-    def _misc_items(self) -> Iterator[list[str]]:
-        cells = (self.lines[index].split("\t")[MISC] for index in self.word_lines)
-        return ([] if cell.strip() == "_" else cell.split("|") for cell in cells)
+    def _column(self, column: int) -> list[str]:
+        return [self.lines[index].split("\t")[column].strip(" ") for index in self.word_lines]
 
     def _with_cells(self, columns: dict[int, Sequence[object]]) -> tuple[str, ...]:
         lines = list(self.lines)
@@ -163,9 +162,7 @@ def read_lines(path: TextFile) -> Iterator[tuple[int, str]]:
     with path.open("r", encoding="utf-8", errors="surrogateescape") as file:
         for number, raw in enumerate(file, start=1):
             if _UNDECODED_BYTE.search(raw):
-                raise InputError(
-                    f"{path}:{number}: this is not UTF-8 text. Save the file as UTF-8."
-                )
+                raise InputError(f"{path}:{number}: this is not UTF-8 text. Save it as UTF-8.")
             # Files that were joined end to end have a byte-order mark in the middle.
             yield number, raw.lstrip("\ufeff \t").rstrip(" \t\n")
 
@@ -214,9 +211,9 @@ def sentence_from_lines(lines: Sequence[str], file: str, first_line: int) -> Sen
         if cells[ID] == str(len(words) + 1):
             words[index] = cells
         elif not _RANGE_OR_EMPTY_NODE.fullmatch(cells[ID]):
-            mend = (
-                "Put a blank line between sentences" if cells[ID] == "1" else "Renumber the words"
-            )
+            mend = "Renumber the words"
+            if cells[ID] == "1":
+                mend = "Put a blank line between sentences"
             raise fault(index, f"expected ID {len(words) + 1}, but found {cells[ID]!r}. {mend}.")
 
     heads = []
@@ -225,10 +222,8 @@ def sentence_from_lines(lines: Sequence[str], file: str, first_line: int) -> Sen
             raise fault(index, "FORM is empty. Write the word, or _.")
         head = _annotation(cells[HEAD])
         if head is not None and not (head.isdecimal() and int(head[:9]) <= len(words)):
-            raise fault(
-                index,
-                f"HEAD {head!r} is out of range. Give a number from 0 to {len(words)}, or _.",
-            )
+            mend = f"Give a number from 0 to {len(words)}, or _."
+            raise fault(index, f"HEAD {head!r} is out of range. {mend}")
         heads.append(None if head is None else int(head))
     return Sentence(
         forms=tuple(cells[FORM] for cells in words.values()),

@@ -11,7 +11,7 @@ from pathlib import Path
 from depspectrum.config.treebanks import Corpus, Split
 from depspectrum.data.checks import usable_sentences
 from depspectrum.data.complexity import mattr
-from depspectrum.data.formats import read_corpus
+from depspectrum.data.corpus import read_corpus
 from depspectrum.data.sentences import Sentence, composed, read_sentences, write_sentences
 from depspectrum.errors import InputError
 from depspectrum.files import sha256

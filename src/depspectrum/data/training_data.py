@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from depspectrum.config.parsers import ParserSettings
+from depspectrum.config.settings import ParserSettings
 from depspectrum.config.treebanks import Partial
 from depspectrum.data.checks import check_parsable, is_root_label, usable_sentences
 from depspectrum.data.sentences import Sentence, read_sentences
@@ -52,10 +52,11 @@ class TrainingData:
 
     @classmethod
     def from_split(
-        cls, train: Path, dev: Path, settings: ParserSettings, vectors: WordVectors | None
+        cls, train: Path, dev: Path, settings: ParserSettings, vectors: Path | None
     ) -> Self:
         """A split's sentences have been chosen and sifted already."""
-        data = cls(list(read_sentences(train)), list(read_sentences(dev)), vectors)
+        loaded = WordVectors.load(vectors) if vectors else None
+        data = cls(list(read_sentences(train)), list(read_sentences(dev)), loaded)
         return data._checked(train, dev, settings)
 
     def _checked(self, train: Path, dev: Path, settings: ParserSettings) -> Self:

@@ -14,9 +14,10 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from depspectrum.config.sources import EXPORT_PATTERNS
-from depspectrum.data.marks import peoples_part
+from depspectrum.data.marks import human_part
 from depspectrum.data.sentences import Sentence, TextFile, read_blocks, read_sentences
 from depspectrum.errors import InputError, unknown
+from depspectrum.file_kinds import file_kind
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +49,7 @@ def read_treebank(paths: Iterable[Path], trees: Sequence[str] = ()) -> Iterator[
 
 
 def is_collection(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() == ".zip"
+    return path.exists() and file_kind(path) in ("folder", "zip")
 
 
 def read_plain(path: Path, trees: Sequence[str]) -> Iterator[Sentence]:
@@ -81,8 +82,10 @@ def read_export(
         seen: Counter[object] = Counter()
         listed: list[object] = []
         for sentence in read_sentences(files[str(name)]):
-            seen[identity := sentence.sent_id or sentence.forms] += 1
-            listed.append(key := (name.name, identity, seen[identity]))
+            identity = sentence.sent_id or sentence.forms
+            seen[identity] += 1
+            key = (name.name, identity, seen[identity])
+            listed.append(key)
             versions[key].append(_Tree(name.parent.name, sentence))
         samples[name.name] = _interleaved(samples[name.name], listed)
     chosen = [_choose(versions[key], trees) for keys in samples.values() for key in keys]
@@ -129,7 +132,7 @@ def _trusted(user: str, sentence: Sentence, trees: Sequence[str]) -> Sentence:
     if VALIDATED in (user, named) or PARSER in trees or (user in trees and not _is_person(user)):
         return sentence
     if _is_person(named) and (_is_person(user) or (user in _ANYONES and named)):
-        if (part := peoples_part(sentence)) is None:
+        if (part := human_part(sentence)) is None:
             return sentence
         if any(head is not None for head in part.heads):
             return part

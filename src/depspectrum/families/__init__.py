@@ -3,11 +3,11 @@
 import importlib
 from pathlib import Path
 
-from depspectrum.config.parsers import ParserSettings
+from depspectrum.config.settings import ParserSettings
+from depspectrum.engine import Engine
 from depspectrum.errors import needing_extra
-from depspectrum.families.contract import Family, Place
-from depspectrum.parsers.engine import Engine
-from depspectrum.parsers.stored import stored_settings
+from depspectrum.families.contract import Family, Runtime
+from depspectrum.model_folder import stored_settings
 from depspectrum.paths import ModelFolder
 
 
@@ -16,6 +16,6 @@ def family(settings: ParserSettings) -> Family:
         return importlib.import_module(f"{__name__}.{settings.MODULE}")
 
 
-def load_engine(path: Path, place: Place) -> Engine:
+def load_engine(path: Path, runtime: Runtime) -> Engine:
     settings = stored_settings(path)
-    return family(settings).load(settings, ModelFolder(path), place)
+    return family(settings).load(settings, ModelFolder(path), runtime)

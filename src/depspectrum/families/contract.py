@@ -7,29 +7,29 @@ from typing import Any, Protocol
 import torch
 
 from depspectrum.data.training_data import TrainingData
-from depspectrum.parsers.engine import Engine
+from depspectrum.engine import Engine
 from depspectrum.paths import ModelFolder
 from depspectrum.records import Epoch
 from depspectrum.training.checkpoints import Checkpoint
 
 
 @dataclass(frozen=True)
-class Place:
+class Runtime:
     device: torch.device
-    replies: Path  # where a language model's are kept
+    replies: Path | None = None  # where a language model's are kept, if not in the user's cache
 
 
 @dataclass(frozen=True)
-class Task:
+class TrainingJob:
     data: TrainingData  # it never holds the test set
     seed: int
-    place: Place
+    runtime: Runtime
     checkpoint: Checkpoint
     start_from: ModelFolder | None
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrainingResult:
     engine: Engine
     megabytes: float = 0  # that saving it would take
     parameters: int = 0  # those that were trained
@@ -44,6 +44,6 @@ class Outcome:
 class Family(Protocol):
     """`settings` are of the family's own type."""
 
-    def train(self, settings: Any, task: Task) -> Outcome: ...
+    def train(self, settings: Any, job: TrainingJob) -> TrainingResult: ...
 
-    def load(self, settings: Any, folder: ModelFolder, place: Place) -> Engine: ...
+    def load(self, settings: Any, folder: ModelFolder, runtime: Runtime) -> Engine: ...

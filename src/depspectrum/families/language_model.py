@@ -4,78 +4,76 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from depspectrum.config.language_models import LanguageModelSettings
+from depspectrum.config.language_model_settings import LanguageModelSettings
 from depspectrum.data.downloads import encoder_folder
 from depspectrum.data.sentences import Sentence, read_sentences, write_sentences
-from depspectrum.families.contract import Outcome, Place, Task
-from depspectrum.families.learning import fit
+from depspectrum.engine import ParseOptions
+from depspectrum.families.contract import Runtime, TrainingJob, TrainingResult
+from depspectrum.families.own_loop import fit
 from depspectrum.files import megabytes
-from depspectrum.parsers.annotation import Wishes
-from depspectrum.parsers.causal import LocalModel, Student
-from depspectrum.paths import ModelFolder
+from depspectrum.paths import ModelFolder, user_replies
 from depspectrum.prompting.cache import replies_to
-from depspectrum.prompting.endpoint import Remote
+from depspectrum.prompting.endpoint import EndpointModel
+from depspectrum.prompting.fine_tuning import FineTuner
+from depspectrum.prompting.local import LocalModel
 from depspectrum.prompting.prompt import conversation, draw_examples
 from depspectrum.prompting.replies import annotated
-from depspectrum.scoring import warn_of_faults
+from depspectrum.tasks.parsing.scoring import warn_of_faults
 
 
 @dataclass(frozen=True)
-class Prompted:
+class PromptedParser:
     settings: LanguageModelSettings
-    speaker: LocalModel | Remote
+    backend: LocalModel | EndpointModel
     examples: Sequence[Sentence]
-    replies: Path
+    replies: Path | None
     is_tuned: bool  # so its folder needs the weights
 
-    def annotate(self, sentences: Sequence[Sentence], wishes: Wishes) -> list[Sentence]:
+    def annotate(self, sentences: Sequence[Sentence], options: ParseOptions) -> list[Sentence]:
         scheme = self.settings.prompt.scheme
         prompts = [conversation(each, self.examples, scheme) for each in sentences if len(each)]
-        replies = iter(replies_to(prompts, self.speaker, self.replies))
+        replies = iter(replies_to(prompts, self.backend, self.replies or user_replies()))
         parsed = [annotated(each, next(replies)) if len(each) else each for each in sentences]
         warn_of_faults(parsed)
         return parsed
 
     def write(self, folder: ModelFolder) -> None:
         write_sentences(folder.examples, self.examples)
-        if self.is_tuned and isinstance(self.speaker, LocalModel):
-            self.speaker.write(folder.transformer)
+        if self.is_tuned and isinstance(self.backend, LocalModel):
+            self.backend.write(folder.transformer)
 
 
-def train(settings: LanguageModelSettings, task: Task) -> Outcome:
+def train(settings: LanguageModelSettings, job: TrainingJob) -> TrainingResult:
     """Generating dev's replies each epoch would cost more than training, so the last is kept."""
-    start = task.start_from
+    start = job.start_from
     if start and settings.training and settings.few_shot:  # it may see no more of its target
         examples = list(read_sentences(start.examples))
     else:
-        examples = draw_examples(task.data.dev, settings.prompt, task.seed)
+        examples = draw_examples(job.data.dev, settings.prompt, job.seed)
     tuned = start.transformer if start and start.transformer.is_dir() else None
-    speaker = _speaker(settings, tuned, task.place)
-    engine = Prompted(
-        settings, speaker, examples, task.place.replies, bool(tuned or settings.training)
-    )
-    if not (settings.training and isinstance(speaker, LocalModel)):
-        return Outcome(engine, megabytes=megabytes(tuned) if tuned else 0)
-    student = Student(speaker, settings.training)
-    outcome = fit(student, engine, task, dev=[])
-    student.graduate()
-    return outcome
+    backend = _backend(settings, tuned, job.runtime)
+    is_tuned = bool(tuned or settings.training)
+    engine = PromptedParser(settings, backend, examples, job.runtime.replies, is_tuned)
+    if not (settings.training and isinstance(backend, LocalModel)):
+        return TrainingResult(engine, megabytes=megabytes(tuned) if tuned else 0)
+    tuner = FineTuner(backend, settings.training)
+    result = fit(tuner, engine, job, dev=[])
+    tuner.merge_adapter()
+    return result
 
 
-def load(settings: LanguageModelSettings, folder: ModelFolder, place: Place) -> Prompted:
+def load(settings: LanguageModelSettings, folder: ModelFolder, runtime: Runtime) -> PromptedParser:
     tuned = folder.transformer if settings.training or folder.transformer.is_dir() else None
     examples = list(read_sentences(folder.examples))
-    return Prompted(
-        settings, _speaker(settings, tuned, place), examples, place.replies, bool(tuned)
-    )
+    backend = _backend(settings, tuned, runtime)
+    return PromptedParser(settings, backend, examples, runtime.replies, bool(tuned))
 
 
-def _speaker(
-    settings: LanguageModelSettings, tuned: Path | None, place: Place
-) -> LocalModel | Remote:
+def _backend(
+    settings: LanguageModelSettings, tuned: Path | None, runtime: Runtime
+) -> LocalModel | EndpointModel:
     if local := settings.local:
-        return LocalModel(
-            local, settings.prompt, tuned or encoder_folder(local.source), place.device
-        )
+        folder = tuned or encoder_folder(local.source)
+        return LocalModel(local, settings.prompt, folder, runtime.device)
     assert settings.endpoint
-    return Remote(settings.endpoint, settings.prompt.max_tokens)
+    return EndpointModel(settings.endpoint, settings.prompt.max_tokens)

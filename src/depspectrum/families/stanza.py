@@ -26,24 +26,21 @@ from stanza.models.depparse.utils import predict_dataset
 from stanza.models.pos.data import Dataset
 from stanza.models.pos.trainer import Trainer as TaggerTrainer
 
-from depspectrum.config.stanza import Options, StanzaSettings
+from depspectrum.config.stanza_settings import Options, StanzaSettings
 from depspectrum.data.checks import is_root_label, whole_trees
 from depspectrum.data.sentences import (
-    DEPREL,
     FORM,
-    HEAD,
-    UPOS,
     Sentence,
     composed,
     sentence_from_columns,
     write_sentences,
 )
 from depspectrum.data.vectors import WordVectors
+from depspectrum.engine import ParseOptions
 from depspectrum.errors import InputError
-from depspectrum.families.contract import Outcome, Place, Task
-from depspectrum.families.learning import megabytes_of
+from depspectrum.families.contract import Runtime, TrainingJob, TrainingResult
+from depspectrum.families.own_loop import megabytes_of
 from depspectrum.files import remove
-from depspectrum.parsers.annotation import Wishes
 from depspectrum.paths import ModelFolder
 from depspectrum.records import Epoch
 
@@ -62,10 +59,12 @@ class Stanza:
     tagger: TaggerTrainer | None
     parser: ParserTrainer
 
-    def annotate(self, sentences: Sequence[Sentence], wishes: Wishes) -> list[Sentence]:
+    def annotate(self, sentences: Sequence[Sentence], options: ParseOptions) -> list[Sentence]:
         given = [sentence for sentence in sentences if len(sentence)]
+        if not given:
+            return list(sentences)
         with _quietly():
-            parsed = iter([*self._parse(_tag(self.tagger, self.vectors, given))] if given else [])
+            parsed = iter(list(self._parse(_tag(self.tagger, self.vectors, given))))
         return [next(parsed) if len(sentence) else sentence for sentence in sentences]
 
     def write(self, folder: ModelFolder) -> None:
@@ -91,41 +90,40 @@ class Stanza:
             yield sentence.with_tree([int(head) for head, _ in arcs], labels)
 
 
-def train(settings: StanzaSettings, task: Task) -> Outcome:
+def train(settings: StanzaSettings, job: TrainingJob) -> TrainingResult:
     """A tagger that has finished is kept, and the parser resumes from Stanza's own checkpoint."""
-    if not task.data.dev:
+    if not job.data.dev:
         raise InputError("Stanza needs dev sentences. Give the treebank's `split` some.")
     need_tags = settings.inputs.tags != "none"
-    parts = [whole_trees(part, need_tags=need_tags) for part in (task.data.train, task.data.dev)]
-    earlier, work = task.checkpoint.load_with_folder()
+    parts = [whole_trees(part, need_tags=need_tags) for part in (job.data.train, job.data.dev)]
+    earlier, work = job.checkpoint.load_with_folder()
     folder, started = ModelFolder(work), time.perf_counter()
-    vectors = _pretrain(task.data.vectors) if task.data.vectors else None
+    vectors = _pretrain(job.data.vectors) if job.data.vectors else None
     with _quietly():
         if vectors:
             vectors.save(str(folder.stanza("vectors")))
         if settings.inputs.tags == "predicted":
             if not earlier:
-                _run(tagging, "tagger", settings.tagger, parts, folder, task, [])
-            tagger = _load_tagger(folder, vectors, task.place)
+                _run(tagging, "tagger", settings.tagger, parts, folder, job, [])
+            tagger = _load_tagger(folder, vectors, job.runtime)
             # As in Stanza's own recipe, the parser learns from the tagger's mistakes.
             parts = [_tag(tagger, vectors, part) for part in parts]
         if not earlier:
-            task.checkpoint.save({"seconds": time.perf_counter() - started})
+            job.checkpoint.save({"seconds": time.perf_counter() - started})
         resumable = folder.stanza("parser_checkpoint")
         if not (_is_whole(resumable) and _is_whole(folder.stanza("parser"))):
             remove(resumable)
         done = _read(resumable)["dev_score_history"] if resumable.exists() else []
-        flags = ["--no_xpos", "--no_ufeats", *["--no_upos"] * (not need_tags)]
+        flags = ["--no_xpos", "--no_ufeats"] + ([] if need_tags else ["--no_upos"])
         started = time.perf_counter()
-        scores = _run(
-            parsing, "parser", settings.parser, parts, folder, task, flags
-        ).dev_score_history
+        trainer = _run(parsing, "parser", settings.parser, parts, folder, job, flags)
+    scores = trainer.dev_score_history
     seconds = (time.perf_counter() - started) / max(1, len(scores) - len(done))
-    engine = load(settings, folder, task.place)
-    weights = [
-        w for part in (engine.tagger, engine.parser) if part for w in part.model.parameters()
-    ]
-    return Outcome(
+    engine = load(settings, folder, job.runtime)
+    weights = list(engine.parser.model.parameters())
+    if engine.tagger:
+        weights += engine.tagger.model.parameters()
+    return TrainingResult(
         engine,
         megabytes=megabytes_of(weights),
         parameters=sum(weight.numel() for weight in weights if weight.requires_grad),
@@ -139,13 +137,14 @@ def train(settings: StanzaSettings, task: Task) -> Outcome:
     )
 
 
-def load(settings: StanzaSettings, folder: ModelFolder, place: Place) -> Stanza:
+def load(settings: StanzaSettings, folder: ModelFolder, runtime: Runtime) -> Stanza:
     vectors = Pretrain(str(path)) if (path := folder.stanza("vectors")).exists() else None
     try:
         with _quietly():
             predicts_tags = settings.inputs.tags == "predicted"
-            tagger = _load_tagger(folder, vectors, place) if predicts_tags else None
-            parser = ParserTrainer.load(str(folder.stanza("parser")), vectors, device=place.device)
+            tagger = _load_tagger(folder, vectors, runtime) if predicts_tags else None
+            file = str(folder.stanza("parser"))
+            parser = ParserTrainer.load(file, vectors, device=runtime.device)
     except (*_UNREADABLE, AttributeError, FileNotFoundError):
         raise InputError(f"{path.parent} is damaged or incomplete. Copy it again.") from None
     return Stanza(settings, vectors, tagger, parser)
@@ -157,12 +156,12 @@ def _run(
     options: Options,
     parts: Sequence[Sequence[Sentence]],
     folder: ModelFolder,
-    task: Task,
+    job: TrainingJob,
     flags: list[str],
 ) -> Any:
     log.info("training Stanza's %s", name)
     model, vectors = folder.stanza(name), folder.stanza("vectors")
-    arguments = module.parse_args([*flags, *["--no_pretrain"] * (not vectors.exists())])
+    arguments = module.parse_args(flags if vectors.exists() else [*flags, "--no_pretrain"])
     arguments |= options.model_dump(exclude_none=True) | {
         "eval_interval": min(options.eval_interval, options.max_steps),
         "wordvec_pretrain_file": str(vectors),
@@ -170,21 +169,21 @@ def _run(
         "save_name": model.name,
         "lang": "xx",
         "shorthand": "xx_treebank",
-        "seed": task.seed,
-        "device": str(task.place.device),
+        "seed": job.seed,
+        "device": str(job.runtime.device),
     }
     with tempfile.TemporaryDirectory() as holding:  # Stanza would split a user's path at a ";"
         for key, part in zip(("train_file", "eval_file"), parts, strict=True):
             write_sentences(file := Path(holding, f"{key}.conllu"), map(_bare, part))
             arguments[key] = str(file)
-        set_random_seed(task.seed)
+        set_random_seed(job.seed)
         return module.train(arguments)[0]
 
 
 def _bare(sentence: Sentence) -> Sentence:
     """Without lemmas, XPOS and features, which Stanza would read and plain text does not have."""
-    columns = {UPOS: sentence.tags, HEAD: sentence.heads, DEPREL: sentence.labels}
-    return sentence_from_columns({FORM: _forms(sentence), **columns}, "", 1)
+    words = sentence_from_columns({FORM: _forms(sentence)}, "", 1)
+    return words.with_tags(sentence.tags).with_tree(sentence.heads, sentence.labels)
 
 
 def _forms(sentence: Sentence) -> list[str]:
@@ -192,8 +191,11 @@ def _forms(sentence: Sentence) -> list[str]:
 
 
 def _document(sentences: Iterable[Sentence]) -> Document:
-    words = (enumerate(zip(_forms(s), s.tags, strict=True), start=1) for s in sentences)
-    return Document([[{"id": n, "text": w, "upos": tag} for n, (w, tag) in each] for each in words])
+    document = []
+    for sentence in sentences:
+        words = enumerate(zip(_forms(sentence), sentence.tags, strict=True), start=1)
+        document.append([{"id": n, "text": form, "upos": tag} for n, (form, tag) in words])
+    return Document(document)
 
 
 def _tag(
@@ -223,9 +225,9 @@ def _pretrain(vectors: WordVectors) -> Pretrain:
     return Pretrain(vocab=PretrainedWordVocab(vectors.words), emb=torch.from_numpy(table))
 
 
-def _load_tagger(folder: ModelFolder, vectors: Pretrain | None, place: Place) -> TaggerTrainer:
+def _load_tagger(folder: ModelFolder, vectors: Pretrain | None, runtime: Runtime) -> TaggerTrainer:
     file = str(folder.stanza("tagger"))
-    return TaggerTrainer(pretrain=vectors, model_file=file, device=place.device)
+    return TaggerTrainer(pretrain=vectors, model_file=file, device=runtime.device)
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -4,12 +4,4 @@ from depspectrum.plan.catalogue import Catalogue
 from depspectrum.plan.keys import TUNING_SEED, EnsembleKey, RunKey, Transfer, TrialKey
 from depspectrum.plan.study import Plan
 
-__all__ = [
-    "TUNING_SEED",
-    "Catalogue",
-    "EnsembleKey",
-    "Plan",
-    "RunKey",
-    "Transfer",
-    "TrialKey",
-]
+__all__ = ["TUNING_SEED", "Catalogue", "EnsembleKey", "Plan", "RunKey", "Transfer", "TrialKey"]

@@ -9,6 +9,7 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from depspectrum import records
 from depspectrum.config.families import parser_settings
 from depspectrum.config.models import Size, size_from
 from depspectrum.config.sources import Source
@@ -18,68 +19,47 @@ from depspectrum.errors import InputError
 from depspectrum.files import sizes_and_times
 from depspectrum.hashes import derived_hash, file_hash
 from depspectrum.paths import PARTS, ModelFolder, is_download, place_of
-from depspectrum.plan import basis
+from depspectrum.plan import basis, jobs
 from depspectrum.plan.basis import Columns, proof_for
 from depspectrum.plan.catalogue import Catalogue
-from depspectrum.plan.contents import Contents, first
+from depspectrum.plan.current_inputs import CurrentInputs, first
 from depspectrum.plan.keys import RunKey, TrialKey
-from depspectrum.plan.kinds import (
-    FastText,
-    Job,
-    Predict,
-    Select,
-    Split,
-    Train,
-    Training,
-    Trim,
-    Tune,
-)
-from depspectrum.records import (
-    Coverage,
-    DataFile,
-    Input,
-    Manifest,
-    Proof,
-    RunRecord,
-    Selection,
-    TextCount,
-)
 
 
-def adopted(job: Job, today: Contents) -> Proof | None:
+def adopted(job: jobs.Job, today: CurrentInputs) -> records.Proof | None:
     """None where the records do not show what the result was made from."""
     try:
         match job:
-            case Split():
+            case jobs.Split():
                 return _split(job, today)
-            case FastText():
+            case jobs.FastText():
                 return _fasttext(job, today)
-            case Trim():
+            case jobs.TrimVectors():
                 return _vectors(job, today)
-            case Training():
+            case jobs.Training():
                 return _training(job, today)
-            case Select():
+            case jobs.Select():
                 return _selection(job, today)
-            case Predict() if job.target == job.key.treebank:
+            case jobs.Predict() if job.target == job.key.treebank:
                 return _own_predictions(job, today)
     except (InputError, FileNotFoundError):
         pass
     return None
 
 
-def stored_jobs(treebank: str, catalogue: Catalogue) -> Iterator[Job]:
+def stored_jobs(treebank: str, catalogue: Catalogue) -> Iterator[jobs.Job]:
     """Those of any study whose results could be adopted, and whose models are still known."""
     layout = catalogue.layout
     if catalogue.texts(treebank):
-        yield FastText(treebank)
+        yield jobs.FastText(treebank)
     if catalogue.vectors(treebank):
-        yield Trim(treebank)
+        yield jobs.TrimVectors(treebank)
     for model, size, trial in layout.stored_trials(treebank):
         if model in catalogue.models and trial in catalogue.models[model].trials:
-            yield Tune(TrialKey(treebank, model, size_from(size), trial))
+            yield jobs.Tune(TrialKey(treebank, model, size_from(size), trial))
     for model, size, seed in layout.stored_runs(treebank):
         if model in catalogue.models:
-            yield Train(RunKey(treebank, model, size_from(size), int(seed)))
+            yield jobs.Train(RunKey(treebank, model, size_from(size), int(seed)))
 
 
 def version_1_origin(start: ModelFolder) -> str:
@@ -89,9 +69,9 @@ def version_1_origin(start: ModelFolder) -> str:
     return hashlib.sha256(repr(sizes_and_times(start.transformer)).encode()).hexdigest()
 
 
-def _split(job: Split, today: Contents) -> Proof | None:
+def _split(job: jobs.Split, today: CurrentInputs) -> records.Proof | None:
     data = today.layout.data(job.treebank)
-    manifest = Manifest.read(data.manifest)
+    manifest = records.Manifest.read(data.manifest)
     corpus = Corpus.model_validate(manifest.corpus)
     is_whole = all(file_hash(data.part(part)) == manifest.parts[part].sha256 for part in PARTS)
     if corpus.source.treebanks or not is_whole:
@@ -100,9 +80,9 @@ def _split(job: Split, today: Contents) -> Proof | None:
     return proof_for(basis.of_split(corpus, source), job.results(today.layout))
 
 
-def _fasttext(job: FastText, today: Contents) -> Proof | None:
+def _fasttext(job: jobs.FastText, today: CurrentInputs) -> records.Proof | None:
     data, now = today.layout.data(job.treebank), today.catalogue.texts(job.treebank)
-    was = Vectors.model_validate(TextCount.read(data.fasttext_record).settings)
+    was = Vectors.model_validate(records.TextCount.read(data.fasttext_record).settings)
     if now is None or len(was.texts) != len(now.texts):
         return None
     texts, assumed = [], []
@@ -116,10 +96,10 @@ def _fasttext(job: FastText, today: Contents) -> Proof | None:
     return proof_for(made_from, job.results(today.layout), assumed)
 
 
-def _vectors(job: Trim, today: Contents) -> Proof | None:
+def _vectors(job: jobs.TrimVectors, today: CurrentInputs) -> records.Proof | None:
     """A download is pinned. Any other file is trimmed again, which shows whether it is the same."""
     data, now = today.layout.data(job.treebank), today.catalogue.vectors(job.treebank)
-    was = Vectors.model_validate(Coverage.read(data.coverage).settings)
+    was = Vectors.model_validate(records.Coverage.read(data.coverage).settings)
     if not (now and now.source and was.source and is_download(was.source)):
         return None
     if (place_of(was.source), was.source.files) != (place_of(now.source), now.source.files):
@@ -129,9 +109,9 @@ def _vectors(job: Trim, today: Contents) -> Proof | None:
     return proof_for(made_from, job.results(today.layout))
 
 
-def _training(job: Training, today: Contents) -> Proof | None:
+def _training(job: jobs.Training, today: CurrentInputs) -> records.Proof | None:
     treebank, model, size, _ = job.key
-    record = RunRecord.read(job.folder(today.layout).record)
+    record = records.RunRecord.read(job.folder(today.layout).record)
     settings = parser_settings(record.settings)
     columns, assumed = basis.training_columns(settings), []
     train = _sentences(record.train, treebank, "train", size, columns, today)
@@ -156,14 +136,19 @@ def _training(job: Training, today: Contents) -> Proof | None:
                 return None
             assumed.append(str(folder.path))
 
-    vectors = Input(sha256=record.vectors) if record.vectors else None
+    vectors = records.Input(sha256=record.vectors) if record.vectors else None
     made_from = basis.of_training(settings, record.seed, train, dev, vectors, encoder, start)
     return proof_for(made_from, job.results(today.layout), assumed)
 
 
 def _sentences(
-    recorded: DataFile, treebank: str, part: str, size: Size, columns: Columns, today: Contents
-) -> Input | None:
+    recorded: records.DataFile,
+    treebank: str,
+    part: str,
+    size: Size,
+    columns: Columns,
+    today: CurrentInputs,
+) -> records.Input | None:
     """A record has the hash of their whole text, so they are looked for by that."""
     path = today.layout.data(treebank).part(part)
     if path.exists():
@@ -174,23 +159,23 @@ def _sentences(
     return basis.sentences_input(sentences, columns) if describe(sentences) == recorded else None
 
 
-def _text_hash(path: Path, size: Size, today: Contents) -> str:
+def _text_hash(path: Path, size: Size, today: CurrentInputs) -> str:
     return describe(first(today.read(path), size)).sha256
 
 
-def _selection(job: Select, today: Contents) -> Proof | None:
+def _selection(job: jobs.Select, today: CurrentInputs) -> records.Proof | None:
     [path], again = job.results(today.layout), today.select_in_memory(job)
-    if again != Selection.read(path):
+    if again != records.Selection.read(path):
         return None
-    records = {t.key.trial: t.folder(today.layout).record for t in job.trials(today.catalogue)}
-    trials = {name: basis.result_input(record) for name, record in records.items()}
+    files = {t.key.trial: t.folder(today.layout).record for t in job.trials(today.catalogue)}
+    trials = {name: basis.result_input(record) for name, record in files.items()}
     return proof_for(basis.of_selection(trials), [path])
 
 
-def _own_predictions(job: Predict, today: Contents) -> Proof | None:
+def _own_predictions(job: jobs.Predict, today: CurrentInputs) -> records.Proof | None:
     """One job wrote them and the record, and they hold the sentences that were parsed."""
-    [path], run = job.results(today.layout), Train(job.key)
-    settings = parser_settings(RunRecord.read(run.folder(today.layout).record).settings)
+    [path], run = job.results(today.layout), jobs.Train(job.key)
+    settings = parser_settings(records.RunRecord.read(run.folder(today.layout).record).settings)
     examine = today.catalogue.examines(*job.key[:2])
     given = basis.parsing_columns(settings, examine=False)
     test = today.in_file(path, given)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from depspectrum.config.parsers import ParserSettings
+from depspectrum.config.settings import ParserSettings
 from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus, Text, Vectors
 from depspectrum.data.downloads import encoder_folder
@@ -42,9 +42,8 @@ _HISTORY = b'  "history": [{'  # this line is most of a record, and slow to pars
 
 def of_split(corpus: Corpus, source: Input) -> Basis:
     settings = corpus.model_dump(mode="json", exclude_defaults=True)
-    settings["source"] = {
-        k: v for k, v in settings["source"].items() if k in ("files", "treebanks")
-    }
+    source_keys = settings["source"].keys() & {"files", "treebanks"}
+    settings["source"] = {key: settings["source"][key] for key in sorted(source_keys)}
     return Basis(settings=settings, inputs={"treebank": source})
 
 
@@ -157,10 +156,8 @@ def source_input(source: Source, entry: Corpus | Text | Vectors) -> Input:
     try:
         paths = entry.files()
         if isinstance(entry, Vectors):  # gensim keeps large arrays beside a model
-            arrays = (
-                a for p in paths.values() for a in p.parent.glob(f"{glob.escape(p.name)}.*.npy")
-            )
-            paths = paths | {array.name: array for array in arrays}
+            for model in list(paths.values()):
+                paths |= {a.name: a for a in model.parent.glob(f"{glob.escape(model.name)}.*.npy")}
         files = {name: file_hash(path) for name, path in paths.items()}
     except InputError:
         files = {}

@@ -7,14 +7,14 @@ from itertools import product
 from pathlib import Path
 
 from depspectrum.config.base import Frozen
-from depspectrum.config.catalogue import Configuration
+from depspectrum.config.configuration import Configuration
 from depspectrum.config.models import Model, Origin, Size
-from depspectrum.config.parsers import ParserSettings
+from depspectrum.config.settings import ParserSettings
 from depspectrum.config.sources import Content, Source
-from depspectrum.config.treebanks import Corpus, Treebank, Vectors
+from depspectrum.config.treebanks import Corpus, Text, Treebank, Vectors
 from depspectrum.errors import InputError
 from depspectrum.paths import Layout
-from depspectrum.plan.keys import RunKey, few_shot_origins
+from depspectrum.plan.keys import RunKey
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,8 @@ class Catalogue(Frozen):
     def of(cls, configuration: Configuration) -> "Catalogue":
         models = dict(configuration.models)
         for study in configuration.studies.values():
-            models |= {
-                each.follower: models[each.model].after(each) for each in few_shot_origins(study)
-            }
+            for origin in study.few_shot_origins:
+                models[origin.few_shot_model] = models[origin.model].after(origin)
         layout = Layout(configuration.results, configuration.downloads)
         return Catalogue(treebanks=configuration.treebanks, models=models, layout=layout)
 
@@ -92,16 +91,14 @@ class Catalogue(Frozen):
         entry = self.treebanks[treebank].vectors
         if not (entry and entry.texts):
             return None
-        texts = [
-            t.model_copy(update={"source": self.layout.fetched(t.source)}) for t in entry.texts
-        ]
+        texts = [Text(source=self.layout.fetched(t.source), column=t.column) for t in entry.texts]
         return entry.model_copy(update={"texts": tuple(texts)})
 
     def vectors(self, treebank: str) -> Vectors | None:
         entry = self.treebanks[treebank].vectors
         if entry and entry.source:
             return entry.model_copy(update={"source": self.layout.fetched(entry.source)})
-        return entry and Vectors(source=Source(path=self.layout.data(treebank).fasttext))
+        return Vectors(source=Source(path=self.layout.data(treebank).fasttext)) if entry else None
 
     def uses_vectors(self, treebank: str, model: str) -> bool:
         entry = self.models[model]
@@ -124,10 +121,10 @@ class Catalogue(Frozen):
         origin = self.origin(run.model, run.seed)
         return [run, *(self.lineage(origin) if origin else ())]
 
-    def followed(self, model: str) -> Origin | None:
+    def few_shot_source(self, model: str) -> Origin | None:
         """The source of a few-shot model."""
         origin = self.models[model].start_from
-        return origin if origin and origin.follower == model else None
+        return origin if origin and origin.few_shot_model == model else None
 
     def run_settings(self, treebank: str, model: str) -> ParserSettings:
         return self._offline(self.models[model].on(treebank))
@@ -151,7 +148,7 @@ class Catalogue(Frozen):
 
     def grid_of(self, treebank: str, model: str, size: Size) -> tuple[str, str, Size] | None:
         """The search that gives a run its tuned values. An empty grid skips tuning."""
-        if source := self.followed(model):
+        if source := self.few_shot_source(model):
             return self.grid_of(source.treebank, source.model, source.size)
         if not self.models[model].grid:
             return None
@@ -168,7 +165,7 @@ class Catalogue(Frozen):
 
     def tuned(self, model: str) -> list[str]:
         """The keys that it takes from there."""
-        if source := self.followed(model):
+        if source := self.few_shot_source(model):
             entry = self.models[source.model]
             return [key for key in entry.grid if key not in entry.few_shot_changes]
         return list(self.models[model].grid)
@@ -177,9 +174,7 @@ class Catalogue(Frozen):
         return {each.source.key: each for each in self._sources() if each.source.is_remote}
 
     def encoders(self) -> dict[str, Source]:
-        return {
-            each.source.key: each.source for each in self._sources() if each.content == "encoder"
-        }
+        return {s.source.key: s.source for s in self._sources() if s.content == "encoder"}
 
     def _sources(self) -> Iterator[Download]:
         yield from (Download(treebank.source, "data") for treebank in self.treebanks.values())

@@ -1,10 +1,8 @@
 """What tells one job from another."""
 
-from itertools import product
 from typing import NamedTuple
 
 from depspectrum.config.models import Origin, Size
-from depspectrum.config.studies import Study
 
 TUNING_SEED = 0
 
@@ -47,10 +45,5 @@ class Transfer(NamedTuple):
         if not self.shots:
             return self.source
         treebank, model, size, seed = self.source
-        follower = Origin(treebank=treebank, model=model, size=size).follower
-        return RunKey(self.target, follower, self.shots, seed)
-
-
-def few_shot_origins(study: Study) -> list[Origin]:
-    every = product(study.treebanks, study.models, study.sizes) if any(study.shots) else ()
-    return [Origin(treebank=treebank, model=model, size=size) for treebank, model, size in every]
+        few_shot_model = Origin(treebank=treebank, model=model, size=size).few_shot_model
+        return RunKey(self.target, few_shot_model, self.shots, seed)

@@ -8,8 +8,8 @@ from depspectrum.paths import RunFolder, proof_of
 from depspectrum.plan.adoption import adopted, stored_jobs
 from depspectrum.plan.catalogue import Catalogue
 from depspectrum.plan.causes import Cause, causes_against, stored_proof
-from depspectrum.plan.contents import Contents
-from depspectrum.plan.kinds import Job, Predict, Split, Train, Training
+from depspectrum.plan.current_inputs import CurrentInputs
+from depspectrum.plan.jobs import Job, Predict, Split, Train, Training
 from depspectrum.records import Proof, RunRecord
 
 
@@ -18,7 +18,7 @@ class State:
 
     def __init__(self, catalogue: Catalogue, forced: Callable[[Job], bool] | None = None) -> None:
         self.catalogue, self.layout = catalogue, catalogue.layout
-        self.today = Contents(catalogue, self)
+        self.today = CurrentInputs(catalogue, self)
         self.adopted: dict[Path, Proof] = {}  # of results that had none, by where each belongs
         self.proofs: dict[Job, Proof] = {}
         self._forced = forced
@@ -48,10 +48,10 @@ class State:
 
     def set_aside(self, job: Training) -> RunFolder | None:
         """A run that was replaced, and is what the job would make today."""
-        shelf = self.layout.replaced(job.folder(self.layout))
-        if not shelf.path.is_dir() or self.is_forced(job):
+        replaced = self.layout.replaced(job.folder(self.layout))
+        if not replaced.path.is_dir() or self.is_forced(job):
             return None
-        earlier = shelf.run(job.basis(self.today).digest)
+        earlier = replaced.run(job.basis(self.today).digest)
         return earlier if proof_of(earlier.record).exists() else None
 
     def adopt_all(self, treebank: str) -> None:

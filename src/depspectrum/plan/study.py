@@ -7,18 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from depspectrum.config.base import require_known
-from depspectrum.config.catalogue import Configuration
+from depspectrum.config.configuration import Configuration
 from depspectrum.config.models import Size
-from depspectrum.config.studies import Study, ensemble_of
+from depspectrum.config.studies import Study
 from depspectrum.plan.catalogue import Catalogue
-from depspectrum.plan.keys import (
-    TUNING_SEED,
-    EnsembleKey,
-    RunKey,
-    Transfer,
-    TrialKey,
-    few_shot_origins,
-)
+from depspectrum.plan.keys import TUNING_SEED, EnsembleKey, RunKey, Transfer, TrialKey
 
 
 class Plan(Catalogue):
@@ -36,7 +29,7 @@ class Plan(Catalogue):
             if origin := every.models[model].start_from:
                 treebanks.append(origin.treebank)
                 models.append(origin.model)
-        models += [origin.follower for origin in few_shot_origins(study)]
+        models += [origin.few_shot_model for origin in study.few_shot_origins]
         return cls(
             name=name,
             study=study,
@@ -49,10 +42,6 @@ class Plan(Catalogue):
         require_known("treebank", [treebank], self.study.treebanks, f"the study {self.name}")
         study = self.study.model_copy(update={"treebanks": (treebank,)})
         return self.model_copy(update={"study": study})
-
-    def labels(self) -> dict[str, str]:
-        labels = {name: self.models[name].label or name for name in self.study.models}
-        return labels | {ensemble_of(m): f"{labels[m]} (ensemble)" for m in self.study.ensembles}
 
     def runs(self) -> list[RunKey]:
         """Those that the study compares."""
@@ -73,7 +62,7 @@ class Plan(Catalogue):
         """With the few-shot runs, and the runs that others start from."""
         runs = [*self.runs(), *(transfer.run for transfer in self.transfers())]
         for run in runs:  # which grows
-            seeds = [run.seed, *[TUNING_SEED] * bool(self.models[run.model].grid)]
+            seeds = [run.seed, TUNING_SEED] if self.models[run.model].grid else [run.seed]
             runs += filter(None, (self.origin(run.model, seed) for seed in seeds))
         return list(dict.fromkeys(runs))
 
@@ -113,9 +102,13 @@ class Plan(Catalogue):
             if (encoder := self.encoder(treebank, model))
         }
 
+    def piece_counts(self) -> list[Path]:
+        keys = self.encoder_keys()
+        return sorted({self.layout.data(name).pieces(key) for (name, _), key in keys.items()})
+
     def _pairings(self) -> Iterable[tuple[str, str]]:
         """A treebank that is only tested on, or is known to be absent, needs no vectors."""
         treebanks = [*self.present(self.study.treebanks), *self.undecided(self.study.treebanks)]
-        starts = (m.start_from for name, m in self.models.items() if not self.followed(name))
+        starts = (m.start_from for name, m in self.models.items() if not self.few_shot_source(name))
         origins = [(start.treebank, start.model) for start in starts if start]
         return [*product(treebanks, self.study.models), *origins]

@@ -15,10 +15,10 @@ from depspectrum.records import Reply
 
 log = logging.getLogger(__name__)
 
-Keep = Callable[[int, Reply], None]
+OnReply = Callable[[int, Reply], None]
 
 
-class Speaker(Protocol):
+class Backend(Protocol):
     @property
     def identity(self) -> object:
         """All that decides a reply beside its prompt, as JSON values."""
@@ -31,8 +31,8 @@ class Speaker(Protocol):
     def batch_sentences(self) -> int | None:
         """How many a local model answers at once. None at an endpoint."""
 
-    def reply(self, conversations: Sequence[Conversation], keep: Keep) -> None:
-        """Calls `keep` with each one's index and reply, in any order and from any thread."""
+    def reply(self, conversations: Sequence[Conversation], on_reply: OnReply) -> None:
+        """Calls `on_reply` with each one's index and reply, in any order and from any thread."""
 
 
 def reply_file(folder: Path, identity: object, conversation: Conversation) -> Path:
@@ -41,11 +41,11 @@ def reply_file(folder: Path, identity: object, conversation: Conversation) -> Pa
 
 
 def replies_to(
-    conversations: Sequence[Conversation], speaker: Speaker, folder: Path
+    conversations: Sequence[Conversation], backend: Backend, folder: Path
 ) -> list[Reply]:
     """Without examples every seed sends the same prompts, so their jobs share the work."""
-    files = [reply_file(folder, speaker.identity, each) for each in conversations]
-    waiting, earlier_identity = {}, speaker.version_1_identity
+    files = [reply_file(folder, backend.identity, each) for each in conversations]
+    waiting, earlier_identity = {}, backend.version_1_identity
     for file, conversation in zip(files, conversations, strict=True):
         if file.exists():
             continue
@@ -57,16 +57,16 @@ def replies_to(
 
     def ask(batch: Sequence[Path]) -> None:
         if new := [file for file in batch if file in waiting and not file.exists()]:
-            speaker.reply([waiting[file] for file in new], lambda n, reply: reply.write(new[n]))
+            backend.reply([waiting[file] for file in new], lambda n, reply: reply.write(new[n]))
 
     def lock_of(batch: Sequence[Path]) -> Path:
         return folder / "locks" / digest([file.name for file in batch])[:3]
 
-    if speaker.batch_sentences is None:  # no reply is paid for twice, and waiting holds no GPU
+    if backend.batch_sentences is None:  # no reply is paid for twice, and waiting holds no GPU
         with locked(lock_of(files)):
             ask(list(waiting))
     elif waiting:
-        batches = _batches(dict(zip(files, conversations, strict=True)), speaker.batch_sentences)
+        batches = _batches(dict(zip(files, conversations, strict=True)), backend.batch_sentences)
         for number, batch in enumerate(batches, start=1):
             with suppress(Timeout), locked(lock_of(batch), wait_seconds=0):
                 ask(batch)

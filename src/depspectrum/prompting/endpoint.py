@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from textwrap import shorten
 from typing import Any
 
-from depspectrum.config.language_models import Endpoint
+from depspectrum.config.language_model_settings import Endpoint
 from depspectrum.errors import InputError, needing_extra
-from depspectrum.prompting.cache import Keep
+from depspectrum.prompting.cache import OnReply
 from depspectrum.prompting.prompt import Conversation
 from depspectrum.records import Reply
 
@@ -30,9 +30,10 @@ RATE_LIMIT_WAITS = (30, 60, 120, 240, 480)
 
 
 @dataclass(frozen=True)
-class Remote:
+class EndpointModel:
     settings: Endpoint
     max_tokens: int | None
+    batch_sentences: None = None
 
     @property
     def identity(self) -> object:
@@ -40,13 +41,8 @@ class Remote:
 
     @property
     def version_1_identity(self) -> object:
-        return Remote(
-            self.settings.model_copy(update={"token_ceiling": None}), self.max_tokens
-        ).identity
-
-    @property
-    def batch_sentences(self) -> None:
-        return None
+        without_ceiling = self.settings.model_copy(update={"token_ceiling": None})
+        return EndpointModel(without_ceiling, self.max_tokens).identity
 
     @property
     def _options(self) -> dict[str, Any]:
@@ -63,7 +59,7 @@ class Remote:
             raise InputError(f"{self.settings.url} needs a key. Set the variable {name} to it.")
         return key
 
-    def reply(self, conversations: Sequence[Conversation], keep: Keep) -> None:
+    def reply(self, conversations: Sequence[Conversation], on_reply: OnReply) -> None:
         with needing_extra("llm"):
             import openai
 
@@ -101,15 +97,14 @@ class Remote:
             except openai.BadRequestError as error:
                 if error.code not in _NEVER_ANSWERED:
                     raise
-                keep(index, _NEVER_ANSWERED[error.code])
+                on_reply(index, _NEVER_ANSWERED[error.code])
             else:
-                keep(index, _reply(completion))
+                on_reply(index, _reply(completion))
 
         pool = ThreadPoolExecutor(settings.parallel)
         try:
-            for request in as_completed(
-                [pool.submit(ask_patiently, n) for n in range(len(conversations))]
-            ):
+            requests = [pool.submit(ask_patiently, n) for n in range(len(conversations))]
+            for request in as_completed(requests):
                 request.result()
         except (openai.OpenAIError, ValueError) as error:
             cause = str(error).replace(key, "[key]") if key else str(error)  # servers repeat it

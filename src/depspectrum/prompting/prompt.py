@@ -5,7 +5,7 @@ import random
 from collections.abc import Sequence
 from typing import TypedDict
 
-from depspectrum.config.language_models import Prompt, Scheme
+from depspectrum.config.language_model_settings import Prompt, Scheme
 from depspectrum.data.checks import problems_in
 from depspectrum.data.sentences import Sentence, composed
 from depspectrum.errors import InputError

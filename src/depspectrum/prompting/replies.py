@@ -7,10 +7,9 @@ from itertools import compress
 from typing import Any
 
 from depspectrum.data.checks import problems_in
-from depspectrum.data.sentences import FAULT, Sentence, composed
+from depspectrum.data.sentences import FAULT, FAULTS, Sentence, composed
 from depspectrum.records import Reply
 
-FAULTS = ("cut off", "no JSON list", "other words", "missing cells", "not a tree")
 _LIST_OF_OBJECTS = re.compile(r"\[\s*\{")
 _CELL = re.compile(r"[^\s\x00-\x1f\ud800-\udfff]+( [^\s\x00-\x1f\ud800-\udfff]+)*")
 
@@ -22,9 +21,9 @@ def annotated(sentence: Sentence, reply: Reply) -> Sentence:
     by_id = {number: item for number, item in zip(ids, items, strict=True) if uses[number] == 1}
     words = [by_id.get(number, {}) for number in range(1, len(sentence) + 1)]
     heads = [_number(word.get("head")) for word in words]
-    lemmas, tags, labels = (
-        [_cell(w.get(key)) for w in words] for key in ("lemma", "upos", "label")
-    )
+    lemmas = [_cell(word.get("lemma")) for word in words]
+    tags = [_cell(word.get("upos")) for word in words]
+    labels = [_cell(word.get("label")) for word in words]
     filled = [own or given for own, given in zip(sentence.lemmas, lemmas, strict=True)]
     parsed = sentence.with_lemmas(filled).with_tags(tags)
     parsed = parsed.with_tree([h if (h or 0) <= len(sentence) else None for h in heads], labels)
@@ -40,7 +39,8 @@ def annotated(sentence: Sentence, reply: Reply) -> Sentence:
 
 def _items(text: str) -> list[dict[str, Any]]:
     """The first list of objects, whatever fence, prose or outer object stands around it."""
-    start = _LIST_OF_OBJECTS.search(text := text.rpartition("</think>")[2])
+    text = text.rpartition("</think>")[2]
+    start = _LIST_OF_OBJECTS.search(text)
     try:
         items = json.JSONDecoder().raw_decode(text, start.start())[0] if start else []
     except (ValueError, RecursionError):

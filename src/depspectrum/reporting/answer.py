@@ -7,9 +7,9 @@ from depspectrum.analysis.crossover import Contrast, Crossover
 from depspectrum.analysis.curves import Curve
 from depspectrum.analysis.differences import Difference, Leader, mean_over_languages
 from depspectrum.analysis.trends import MIN_LANGUAGES, Trend
-from depspectrum.config.parsers import GOLD_LEMMAS, GOLD_TAGS
-from depspectrum.reporting.subject import Subject
-from depspectrum.reporting.transfer import best_sources
+from depspectrum.reporting.exhibits.transfer import best_sources
+from depspectrum.reporting.notes import reason
+from depspectrum.reporting.report_data import GOLD_LEMMAS, GOLD_TAGS, ReportData
 from depspectrum.reporting.wording import interval, listed, number, plural
 
 
@@ -23,49 +23,45 @@ class Answer:
         return "\n".join([self.headline, *self.comparisons, self.inputs])
 
 
-def answer(subject: Subject) -> Answer:
-    comparisons = [
-        f"In tagging: {said}" if metric == "upos" else said
-        for metric in ("las", "upos")
-        if metric in subject.findings.evidence.metrics
-        for pair in subject.findings.pairs_with(metric)
-        for said in _comparison(subject, Contrast(*pair, metric))
-    ]
-    findings = subject.findings
-    if findings.pairs and findings.evidence.counts and findings.means["runs"].max() < 2:
+def answer(report: ReportData) -> Answer:
+    findings, comparisons = report.findings, []
+    for metric, opening in {"las": "", "upos": "In tagging: "}.items():
+        if metric in findings.compared_metrics:
+            for pair in findings.pairs_with(metric):
+                comparisons += [opening + s for s in _comparison(report, Contrast(*pair, metric))]
+    if findings.pairs and findings.score_tables.counts and findings.means["runs"].max() < 2:
         comparisons.append(
             "With one seed, these allow for the test sentences but not for luck in training."
         )
-    comparisons += best_sources(subject) if len(subject.transfers) else []
-    headline = _headline(subject)
-    if subject.published:
+    if len(report.transfers):
+        comparisons += best_sources(report)
+    headline = _headline(report)
+    if report.published:
         headline = f"In the published scores, {headline}"
-    return Answer(headline, comparisons, _inputs(subject))
+    return Answer(headline, comparisons, _inputs(report))
 
 
-def _comparison(subject: Subject, contrast: Contrast) -> list[str]:
-    findings = subject.findings
+def _comparison(report: ReportData, contrast: Contrast) -> list[str]:
+    findings = report.findings
     differences = findings.differences_in(contrast)
     if not differences:
-        baseline, rival = map(subject.model, contrast[:2])
+        baseline, rival = map(report.model, contrast[:2])
         return [f"{rival} cannot be compared with {baseline}: no treebank has a score for both."]
     if len(differences) == 1:
-        return [_difference(subject, differences[0])]
-    said = [_curve(subject, curve) for curve in findings.curves if curve.contrast == contrast]
+        return [_difference(report, differences[0])]
+    said = [_curve(report, curve) for curve in findings.curves if curve.contrast == contrast]
     trends = [trend for trend in findings.trends if trend.contrast == contrast]
     if said:
         curved = {curve.treebank for curve in findings.curves if curve.contrast == contrast}
         lone = [each for each in differences if each.treebank not in curved]
-        said += [
-            f"{subject.treebank(each.treebank)}: {_difference(subject, each)}" for each in lone
-        ]
-        return said + [_trend(subject, trend) for trend in trends if trend.line is not None]
-    fitted = [_trend(subject, trend) for trend in trends if trend.languages >= MIN_LANGUAGES]
-    return [" ".join([_tally(subject, differences), *fitted])]
+        said += [f"{report.treebank(each.treebank)}: {_difference(report, each)}" for each in lone]
+        return said + [_trend(report, trend) for trend in trends if trend.line is not None]
+    fitted = [_trend(report, trend) for trend in trends if trend.languages >= MIN_LANGUAGES]
+    return [" ".join([_tally(report, differences), *fitted])]
 
 
-def _difference(subject: Subject, difference: Difference) -> str:
-    baseline, rival = map(subject.model, difference.contrast[:2])
+def _difference(report: ReportData, difference: Difference) -> str:
+    baseline, rival = map(report.model, difference.contrast[:2])
     lead, unit = difference.lead, difference.contrast.metric.upper()
     if lead.margin is None:
         return f"{rival} {_by(-lead.value, baseline, unit)}, and one seed gives no interval."
@@ -77,9 +73,9 @@ def _difference(subject: Subject, difference: Difference) -> str:
     return f"{rival} {gap}, which is no detectable difference{allowing}."
 
 
-def _tally(subject: Subject, differences: list[Difference]) -> str:
+def _tally(report: ReportData, differences: list[Difference]) -> str:
     contrast = differences[0].contrast
-    baseline, rival = map(subject.model, contrast[:2])
+    baseline, rival = map(report.model, contrast[:2])
     if any(each.p_holm is None for each in differences):
         wins = sum(each.lead.value < 0 for each in differences)
         treebanks = plural(len(differences), "treebank")
@@ -92,7 +88,7 @@ def _tally(subject: Subject, differences: list[Difference]) -> str:
     }
     parts = listed(said.format(counts[who]) for who, said in verdicts.items() if counts[who])
     said = f"Against {baseline}, {rival} {parts} of {plural(len(differences), 'treebank')}."
-    if mean := mean_over_languages(differences, subject.findings.evidence.treebanks["language"]):
+    if mean := mean_over_languages(differences, report.findings.score_tables.treebanks["language"]):
         margin, unit = number(mean.margin, 1), contrast.metric.upper()
         said += f" On average it {_by(-mean.value, None, unit)} (95% interval ± {margin})"
         said += "." if abs(mean.value) > (mean.margin or 0) else ", which may be chance."
@@ -104,20 +100,19 @@ def _by(lead: float, other: str | None, unit: str) -> str:
     return " ".join(filter(None, (verb, other, "by", number(abs(lead), 1), unit)))
 
 
-def _headline(subject: Subject) -> str:
-    leaders = subject.findings.leaders
-    if len(subject.transfers) and len(subject.models) == 1:
-        sources, targets = (plural(subject.transfers[x].nunique(), x) for x in ("source", "target"))
-        return (
-            f"{subject.model(subject.models[0])} was trained on {sources}, and tested on {targets}."
-        )
+def _headline(report: ReportData) -> str:
+    leaders = report.findings.leaders
+    if len(report.transfers) and len(report.models) == 1:
+        sources, targets = (plural(report.transfers[x].nunique(), x) for x in ("source", "target"))
+        model = report.model(report.models[0])
+        return f"{model} was trained on {sources}, and tested on {targets}."
     if len({leader.treebank for leader in leaders}) == 1:
         verdicts: dict[str, list[str]] = {}
         for leader in leaders:
-            verdicts.setdefault(_verdict(subject, leader), []).append(number(leader.size))
+            verdicts.setdefault(_verdict(report, leader), []).append(number(leader.size))
         parts = [f"{said} at {listed(at)}" for said, at in verdicts.items()]
         parts[0] += " training sentences"
-        return f"On {subject.treebank(leaders[0].treebank)}, {'; '.join(parts)}."
+        return f"On {report.treebank(leaders[0].treebank)}, {'; '.join(parts)}."
     unit = "treebanks" if len({x.treebank for x in leaders}) == len(leaders) else "training sets"
     contested = [leader for leader in leaders if leader.lead]
     won = [leader for leader in contested if leader.lead and leader.lead.value > 1e-9]
@@ -126,10 +121,10 @@ def _headline(subject: Subject) -> str:
         sizes = sorted({leader.size for leader in won if leader.model == model})
         span = " to ".join(number(size) for size in dict.fromkeys((sizes[0], sizes[-1])))
         if parts:
-            parts.append(f"{subject.model(model)} on {wins} ({span})")
+            parts.append(f"{report.model(model)} on {wins} ({span})")
         else:
             parts.append(
-                f"{subject.model(model)} scores highest on {wins} of {len(leaders)} {unit} "
+                f"{report.model(model)} scores highest on {wins} of {len(leaders)} {unit} "
                 f"({span} training sentences)"
             )
     caveats = {
@@ -141,21 +136,21 @@ def _headline(subject: Subject) -> str:
     return " ".join([f"{opening}.", *(f"On {n}, {what}." for what, n in caveats.items() if n)])
 
 
-def _verdict(subject: Subject, leader: Leader) -> str:
-    best = subject.model(leader.model)
+def _verdict(report: ReportData, leader: Leader) -> str:
+    best = report.model(leader.model)
     if leader.lead is None:
         return f"only {best} has a score"
     if leader.level_with:
-        level = sorted((leader.model, *leader.level_with), key=subject.models.index)
-        return f"there is no detectable difference between {listed(map(subject.model, level))}"
+        level = sorted((leader.model, *leader.level_with), key=report.models.index)
+        return f"there is no detectable difference between {listed(map(report.model, level))}"
     return f"{best} scores highest" if leader.lead.margin is None else f"{best} is best"
 
 
-def _curve(subject: Subject, curve: Curve) -> str:
-    several = len(subject.findings.evidence.treebanks) > 1
-    where = f"{subject.treebank(curve.treebank)}: " if several else ""
+def _curve(report: ReportData, curve: Curve) -> str:
+    several = len(report.findings.score_tables.treebanks) > 1
+    where = f"{report.treebank(curve.treebank)}: " if several else ""
     span = f"from {number(curve.observed[0])} to {number(curve.observed[-1])} sentences"
-    baseline, rival = map(subject.model, curve.contrast[:2])
+    baseline, rival = map(report.model, curve.contrast[:2])
     if curve.margin is not None and len(curve.undecided) == len(curve.sizes):
         return f"{where}{rival} and {baseline} show no detectable difference {span}."
     if curve.crossover.size is not None:
@@ -163,15 +158,17 @@ def _curve(subject: Subject, curve: Curve) -> str:
         if curve.margin is None:
             doubt = "one seed gives no interval"
         if len(curve.ever_ahead) > 1:
-            return f"{where}{_overtakes(subject, curve.contrast, curve.crossover)} ({doubt})."
-        sure = listed(map(subject.model, curve.ever_ahead))
+            return f"{where}{_overtakes(report, curve.contrast, curve.crossover)} ({doubt})."
+        sure = listed(map(report.model, curve.ever_ahead))
         return (
             f"{where}{rival} and {baseline} draw level at about {number(curve.crossover.size)} "
             f"training sentences ({doubt}). Only {sure} is ever detectably ahead."
         )
     first, last = (number(abs(curve.lead[end]), 1) for end in (0, -1))
     unit = curve.contrast.metric.upper()
-    relation = "trails" if curve.lead.mean() > 0 else "leads" if curve.lead.any() else "ties with"
+    relation = "ties with"
+    if curve.lead.any():
+        relation = "trails" if curve.lead.mean() > 0 else "leads"
     gaps = f"by {first} {unit} at first and {last} at last"
     said = f"{where}{rival} {relation} {baseline} {span}, {gaps}"
     if curve.margin is not None and len(unsure := curve.undecided):
@@ -182,14 +179,14 @@ def _curve(subject: Subject, curve: Curve) -> str:
     return f"{said}. They do not cross in this range."
 
 
-def _trend(subject: Subject, trend: Trend) -> str:
+def _trend(report: ReportData, trend: Trend) -> str:
     crossover = trend.crossover
     if crossover.low is not None and crossover.high is not None and not trend.extrapolates:
-        said = _overtakes(subject, trend.contrast, crossover)
+        said = _overtakes(report, trend.contrast, crossover)
         return f"Across {trend.languages} languages, {said} ({_interval(crossover, [])})."
     if crossover.size is None:
-        cause = next(note for note in trend.notes if note.startswith(("not est", "no cross")))
-        return f"No crossover can be given, since {cause.partition(': ')[2]}."
+        note = "no_zero" if "no_zero" in trend.notes else trend.notes[0]
+        return f"No crossover can be given, since {reason(trend, note)}."
     if trend.extrapolates:
         doubt = "which is outside the sizes observed"
     elif trend.covariance is None:
@@ -197,11 +194,11 @@ def _trend(subject: Subject, trend: Trend) -> str:
     else:
         doubt = "but the 95% interval is unbounded"
     zero = f"reaches zero at {number(crossover.size)} sentences"
-    return f"Across languages, the line for {subject.rival(trend.contrast)} {zero}, {doubt}."
+    return f"Across languages, the line for {report.rival(trend.contrast)} {zero}, {doubt}."
 
 
-def _overtakes(subject: Subject, contrast: Contrast, crossover: Crossover) -> str:
-    behind, ahead = map(subject.model, contrast[:2] if crossover.rival_gains else contrast[1::-1])
+def _overtakes(report: ReportData, contrast: Contrast, crossover: Crossover) -> str:
+    behind, ahead = map(report.model, contrast[:2] if crossover.rival_gains else contrast[1::-1])
     return f"{ahead} overtakes {behind} at about {number(crossover.size)} training sentences"
 
 
@@ -211,26 +208,26 @@ def _interval(crossover: Crossover, observed: list[int]) -> str:
     return f"95% interval {low} to {high}"
 
 
-def _inputs(subject: Subject) -> str:
-    if not subject.given:
+def _inputs(report: ReportData) -> str:
+    if not report.given:
         return "The table does not say what each model was given, so check that before comparing."
-    lemmas = [_readers(subject, GOLD_LEMMAS)] if subject.readers_of(GOLD_LEMMAS) else []
-    return " ".join([_readers(subject, GOLD_TAGS), *lemmas])
+    lemmas = [_readers(report, GOLD_LEMMAS)] if report.readers_of(GOLD_LEMMAS) else []
+    return " ".join([_readers(report, GOLD_TAGS), *lemmas])
 
 
-def _readers(subject: Subject, annotation: str) -> str:
-    readers = subject.readers_of(annotation)
-    others = [model for model in subject.given if model not in readers]
+def _readers(report: ReportData, annotation: str) -> str:
+    readers = report.readers_of(annotation)
+    others = [model for model in report.given if model not in readers]
     if not (readers and others):
         return f"{'Every' if readers else 'No'} model read {annotation}."
     unequal = [
         (a in readers) != (b in readers)
-        for a, b in subject.findings.pairs
-        if {a, b} <= {*subject.given}
+        for a, b in report.findings.pairs
+        if {a, b} <= {*report.given}
     ]
     who = (
-        f"{listed(map(subject.model, readers))} read {annotation}, which plain text does not "
-        f"have, and {listed(map(subject.model, others))} did not."
+        f"{listed(map(report.model, readers))} read {annotation}, which plain text does not "
+        f"have, and {listed(map(report.model, others))} did not."
     )
     if any(unequal):
         return f"{'The comparison is' if all(unequal) else 'Some comparisons are'} unequal: {who}"

@@ -1,49 +1,50 @@
-"""From what a study's jobs have left to the subject of its report."""
+"""From what a study's jobs have left to the data of its report."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import pandas as pd
 
-from depspectrum.analysis.evidence import FAULT_COLUMNS, Evidence, pieces_column
 from depspectrum.analysis.findings import find
 from depspectrum.analysis.relations import tally
+from depspectrum.analysis.score_tables import FAULT_COLUMNS, ScoreTables, pieces_column
+from depspectrum.config.families import parser_settings
 from depspectrum.config.models import Size
 from depspectrum.config.studies import Rule, ensemble_of
 from depspectrum.data.complexity import forms_per_lemma, non_projectivity, word_entropy
 from depspectrum.data.sentences import read_sentences
 from depspectrum.errors import InputError
 from depspectrum.paths import PARTS
-from depspectrum.plan import EnsembleKey, Plan, RunKey, kinds
-from depspectrum.plan.contents import first
+from depspectrum.plan import EnsembleKey, Plan, RunKey, jobs
+from depspectrum.plan.current_inputs import first
 from depspectrum.plan.state import State
 from depspectrum.records import Counts, PieceCount, RunRecord, ScoreRecord
-from depspectrum.reporting.progress import gaps, overlap_warnings, reply_warnings, study_records
-from depspectrum.reporting.subject import StudyRecords, Subject
+from depspectrum.reporting.caveats import gaps, overlap_warnings, reply_warnings
+from depspectrum.reporting.report_data import ReportData, inputs_in_words, model_labels
+from depspectrum.reporting.study_records import StudyRecords, study_records
 from depspectrum.reporting.wording import plural
-from depspectrum.scoring import Score, score_under_every_rule
+from depspectrum.tasks.parsing.scoring import Score, score_under_every_rule
 
 
-def collect(plan: Plan, state: State) -> Subject:
-    study, repeats = study_records(plan, state)
+def collect(plan: Plan, state: State) -> ReportData:
+    study = study_records(plan, state)
     if not study.runs:
         raise InputError(f"no run of the study {plan.name} has finished, so there is no report yet")
     rows = []
     by_size = sorted(study.runs.items(), key=lambda item: item[1].train.sentences)
     largest = {key.treebank: run.train.sentences for key, run in by_size}
     counts: dict[tuple[str, int, str], list[Counts]] = defaultdict(list)
-    for row, run, key in _contenders(study):
-        scoring = kinds.Score(key, key.treebank)
+    for row, run, key in _runs_and_ensembles(study):
+        scoring = jobs.Score(key, key.treebank)
         scored, folder = _scored(scoring, state), scoring.folder(plan.layout)
         by_rule = _counts(scored, run)
-        counts[row["treebank"], run.train.sentences, row["model"]].append(
-            by_rule[plan.study.scoring]
-        )
-        row["train_sentences"] = run.train.sentences
+        size = row["train_sentences"] = run.train.sentences
+        counts[row["treebank"], size, row["model"]].append(by_rule[plan.study.scoring])
         rows.append(row | _scores(by_rule, plan.study.scoring) | _replies(scored, run))
-        if row["train_sentences"] == largest[row["treebank"]]:
+        if size == largest[row["treebank"]]:
             gold = read_sentences(plan.layout.data(row["treebank"]).part("test"))
             parsed = read_sentences(folder.predictions(row["treebank"]))
             arcs = study.arcs.setdefault((row["treebank"], row["model"]), Counter())
@@ -52,17 +53,16 @@ def collect(plan: Plan, state: State) -> Subject:
     treebanks = {name: _facts(study, state, name) for name in study.manifests}
     table = pd.DataFrame.from_dict(treebanks, orient="index").rename_axis("treebank")
     transfers = pd.DataFrame(_transfers(study, state))
-    return Subject(
+    return ReportData(
         title=plan.study.title or f"The study {plan.name}",
         origin=f"The study {plan.name}: {plural(len(study.runs), 'run')}, scored on held-out test "
         f"sentences under the {plan.study.scoring} rule.",
-        findings=find(Evidence(scores, table, counts), plan.study.pairs, plan.study.covariate),
-        labels=plan.labels(),
+        findings=find(ScoreTables(scores, table, counts), plan.study.pairs, plan.study.covariate),
+        labels=model_labels(plan),
         given=_given(study),
         series=plan.study.series,
         warnings=[
             *gaps(study),
-            *repeats,
             *reply_warnings(plan, scores, transfers),
             *overlap_warnings(transfers),
         ],
@@ -71,7 +71,7 @@ def collect(plan: Plan, state: State) -> Subject:
     )
 
 
-def _contenders(
+def _runs_and_ensembles(
     study: StudyRecords,
 ) -> Iterator[tuple[dict[str, Any], RunRecord, RunKey | EnsembleKey]]:
     """Each run and ensemble: its row so far, its record (or a member's), and its key."""
@@ -85,7 +85,7 @@ def _contenders(
         yield row, study.runs[each.members[0]], each
 
 
-def _scored(job: kinds.Score, state: State) -> ScoreRecord:
+def _scored(job: jobs.Score, state: State) -> ScoreRecord:
     """A report on the runs so far scores those that the workflow has not got round to."""
     folder = job.folder(state.layout)
     if state.is_up_to_date(job):
@@ -101,7 +101,7 @@ def _counts(scored: ScoreRecord, run: RunRecord) -> dict[str, Counts]:
 
 
 def _replies(scored: ScoreRecord, run: RunRecord) -> dict[str, int]:
-    if run.settings["family"] != "language_model":
+    if parser_settings(run.settings).prompting is None:
         return {}
     faults = {column: scored.faults.get(kind, 0) for kind, column in FAULT_COLUMNS.items()}
     return {"replies": len(scored.counts["strict"].words), **faults}
@@ -121,7 +121,7 @@ def _transfers(study: StudyRecords, state: State) -> Iterator[dict[str, Any]]:
         test = wordings(target, "test", "full")
         words = {wording: count * len(wording) for wording, count in test.items()}
         known = sum(n for wording, n in words.items() if any(wording in train for train in trains))
-        scored, run = _scored(kinds.Score(each.run, target), state), study.runs[source]
+        scored, run = _scored(jobs.Score(each.run, target), state), study.runs[source]
         score = Score.of(_counts(scored, run)[plan.study.scoring])
         yield {
             "source": source.treebank,
@@ -152,7 +152,7 @@ def _facts(study: StudyRecords, state: State, name: str) -> dict[str, object]:
     pieces = {
         model: PieceCount.read(plan.layout.data(name).pieces(key))
         for (_, model), key in plan.only(name).encoder_keys().items()
-        if state.is_up_to_date(kinds.Pieces(name, key))
+        if state.is_up_to_date(jobs.Pieces(name, key))
     }
     pieces |= {ensemble_of(m): pieces[m] for m in plan.study.ensembles if m in pieces}
     return {
@@ -171,11 +171,13 @@ def _facts(study: StudyRecords, state: State, name: str) -> dict[str, object]:
 def _given(study: StudyRecords) -> dict[str, list[str]]:
     given: dict[str, list[str]] = {}
     for model in study.plan.study.models:
-        runs = [run.given for key, run in study.runs.items() if key.model == model]
+        records = [run for key, run in study.runs.items() if key.model == model]
+        runs = [inputs_in_words(parser_settings(run.settings), run.has_vectors) for run in records]
         if runs:
+            uses = Counter(chain(*runs))
             given[model] = [
-                item if all(item in run for run in runs) else f"{item} (for some treebanks)"
-                for item in dict.fromkeys(item for run in runs for item in run)
+                item if count == len(runs) else f"{item} (for some treebanks)"
+                for item, count in uses.items()
             ]
             if origin := study.plan.models[model].start_from:
                 given[model].append(f"the weights of {origin.model}, trained on {origin.treebank}")

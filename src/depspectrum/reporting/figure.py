@@ -14,13 +14,14 @@ from matplotlib import figure, ticker
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from depspectrum.reporting.subject import Subject
+from depspectrum.reporting.report_data import ReportData
 
 # Okabe and Ito's colours, ordered so that neighbours also differ in lightness.
 _COLOURS = ("#0072B2", "#E69F00", "#000000", "#CC79A7", "#009E73", "#D55E00", "#56B4E9")
 _MARKERS = "osD^vPX*"
 _DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))
 GREY = "#666666"
+SIZES = "Training sentences (log scale)"
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a name with $ in it stays text
     "font.size": 9,
@@ -51,8 +52,8 @@ class Figure:
         return buffer.getvalue()
 
 
-def look(subject: Subject, model: str) -> dict[str, Any]:
-    return nth_look(subject.models.index(model))
+def look(report: ReportData, model: str) -> dict[str, Any]:
+    return nth_look(report.models.index(model))
 
 
 def nth_look(index: int) -> dict[str, Any]:
@@ -64,7 +65,7 @@ def nth_look(index: int) -> dict[str, Any]:
 
 
 def panels(
-    subject: Subject, count: int, height: float = 3.1, share_y: bool = True
+    report: ReportData, count: int, height: float = 3.1, share_y: bool = True
 ) -> tuple[figure.Figure, list[Axes]]:
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
@@ -73,7 +74,7 @@ def panels(
     grid = list(drawing.subplots(rows, columns, squeeze=False, sharey=share_y).flat)
     for unused in grid[count:]:
         unused.remove()
-    if subject.published:
+    if report.published:
         drawing.suptitle("From the published scores", x=0.995, ha="right", size=8, color=GREY)
     return drawing, grid[:count]
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from depspectrum.analysis.counts import counts_table, with_counts
-from depspectrum.analysis.evidence import read_evidence
 from depspectrum.analysis.findings import find
-from depspectrum.config.catalogue import load_configuration
+from depspectrum.analysis.score_tables import read_score_tables
+from depspectrum.config.configuration import load_configuration
 from depspectrum.config.studies import COVARIATES, Covariate
 from depspectrum.errors import InputError, unknown
 from depspectrum.files import atomic, sha256, write_text
@@ -18,10 +18,12 @@ from depspectrum.plan.state import State
 from depspectrum.records import ReportIndex
 from depspectrum.reporting.answer import answer
 from depspectrum.reporting.collect import collect
-from depspectrum.reporting.page import render, sections
-from depspectrum.reporting.subject import Subject
+from depspectrum.reporting.exhibits import sections
+from depspectrum.reporting.notes import rer_with_notes
+from depspectrum.reporting.report_data import ReportData, inputs_in_words
+from depspectrum.reporting.scaling_csv import scaling_data
 from depspectrum.reporting.table import Table, to_csv
-from depspectrum.reporting.trend_tables import scaling_data
+from depspectrum.reporting.templating import render
 from depspectrum.reporting.wording import listed
 
 USUAL_BASELINE = "biaffine"
@@ -41,10 +43,10 @@ def report_on_study(plan: Plan, state: State, out: ReportFolder) -> Report:
 
 
 def report_on_language(plan: Plan, state: State, page: Path) -> None:
-    subject = collect(plan, state)
-    language = subject.treebank(plan.study.treebanks[0])
-    subject = replace(subject, title=f"{subject.title}: {language}")
-    write_text(page, render(subject, sections(subject)))
+    report = collect(plan, state)
+    language = report.treebank(plan.study.treebanks[0])
+    report = replace(report, title=f"{report.title}: {language}")
+    write_text(page, render(report, sections(report)))
 
 
 def report_on_tables(
@@ -57,60 +59,64 @@ def report_on_tables(
 ) -> Report:
     if covariate not in COVARIATES:
         raise InputError(unknown("covariate", covariate, COVARIATES))
-    subject = _from_tables(scores, treebanks, counts, baseline, covariate)
-    return _write(subject, ReportFolder(out), (scores, treebanks))
+    report = _from_tables(scores, treebanks, counts, baseline, covariate)
+    return _write(report, ReportFolder(out), (scores, treebanks))
 
 
 def report_on_published(out: ReportFolder) -> Report:
-    subject = _from_tables(PUBLISHED_SCORES, PUBLISHED_TREEBANKS, None, USUAL_BASELINE, "mattr")
+    report = _from_tables(PUBLISHED_SCORES, PUBLISHED_TREEBANKS, None, USUAL_BASELINE, "mattr")
     catalogue = load_configuration().models
-    models = {name: catalogue[name] for name in subject.models}
+    settings = {name: catalogue[name].settings for name in report.models}
     published = replace(
-        subject,
+        report,
         title="Published scores: four parsers on ten treebanks",
         origin=f"Nothing here was trained by depspectrum. The scores are those published in "
         f"“{PAPER}”, and the statistics are recomputed from them. French counts as the 10,000 "
         "sentences that were trained on; the paper's own fits use 13,074.",
         published=True,
-        labels={name: model.label or name for name, model in models.items()},
-        given={n: m.settings.given(m.settings.inputs.takes_vectors) for n, m in models.items()},
+        labels={name: catalogue[name].label or name for name in report.models},
+        given={
+            name: inputs_in_words(each, each.inputs.takes_vectors)
+            for name, each in settings.items()
+        },
     )
     return _write(published, out)
 
 
 def _from_tables(
     scores: Path, treebanks: Path, counts: Path | None, baseline: str | None, covariate: Covariate
-) -> Subject:
-    evidence = read_evidence(scores, treebanks)
+) -> ReportData:
+    score_tables = read_score_tables(scores, treebanks)
     if counts:
-        evidence = with_counts(evidence, counts)
-    models = {name.casefold(): name for name in evidence.models}
+        score_tables = with_counts(score_tables, counts)
+    models = {name.casefold(): name for name in score_tables.models}
     if baseline is not None and baseline.casefold() not in models:
-        raise InputError(f"{scores}: {unknown('baseline', baseline, evidence.models)}")
-    chosen = models.get((baseline or USUAL_BASELINE).casefold(), evidence.models[0])
-    attachment = evidence.scores.filter(["las", "uas"])
+        raise InputError(f"{scores}: {unknown('baseline', baseline, score_tables.models)}")
+    chosen = models.get((baseline or USUAL_BASELINE).casefold(), score_tables.models[0])
+    attachment = score_tables.scores.filter(["las", "uas"])
     blank = attachment.index[attachment.isna().any(axis=1)]
-    pairs = [(chosen, model) for model in evidence.models if model != chosen]
-    return Subject(
+    pairs = [(chosen, model) for model in score_tables.models if model != chosen]
+    return ReportData(
         title="Parsers compared",
         origin=f"Scores read from {scores.name}, with {chosen} as the baseline. "
         "Nothing was trained for this report.",
-        findings=find(evidence, pairs, covariate),
+        findings=find(score_tables, pairs, covariate),
         warnings=[f"Scores are blank on line {listed(map(str, blank), 20)}."] if len(blank) else [],
         sources={path.name: sha256(path) for path in (scores, treebanks, counts) if path},
     )
 
 
-def _write(subject: Subject, out: ReportFolder, inputs: tuple[Path, ...] = ()) -> Report:
-    parts, findings = sections(subject), subject.findings
-    headline = "\n".join([str(answer(subject)), *subject.warnings])
-    files: dict[Path, str | bytes] = {out.table("rer", "csv"): to_csv(findings.rer)}
-    if subject.study:
-        files[out.scores] = to_csv(findings.evidence.scores)
-        files[out.counts] = to_csv(counts_table(findings.evidence))
-        files[out.treebanks] = to_csv(findings.evidence.treebanks.reset_index())
-    if len(subject.transfers):
-        files[out.transfers] = to_csv(subject.transfers)
+def _write(report: ReportData, out: ReportFolder, inputs: tuple[Path, ...] = ()) -> Report:
+    parts, findings = sections(report), report.findings
+    rer = rer_with_notes(findings)
+    headline = "\n".join([str(answer(report)), *report.warnings])
+    files: dict[Path, str | bytes] = {out.table("rer", "csv"): to_csv(rer)}
+    if report.study:
+        files[out.scores] = to_csv(findings.score_tables.scores)
+        files[out.counts] = to_csv(counts_table(findings.score_tables))
+        files[out.treebanks] = to_csv(findings.score_tables.treebanks.reset_index())
+    if len(report.transfers):
+        files[out.transfers] = to_csv(report.transfers)
     for item in (item for section in parts for item in section.items):
         if isinstance(item, Table):
             files[out.table(item.name, "csv")] = item.csv()
@@ -119,22 +125,19 @@ def _write(subject: Subject, out: ReportFolder, inputs: tuple[Path, ...] = ()) -
         elif item.drawing:
             files |= {out.figure(item.name, kind): item.encoded(kind) for kind in ("pdf", "png")}
     files[out.headline] = f"{headline}\nReport: {out.page}\n"
-    files[out.page] = render(subject, parts)
+    files[out.page] = render(report, parts)
 
     kept = {path.resolve() for path in inputs}
-    for path in kept.intersection(path.resolve() for path in files):
-        raise InputError(f"the report would overwrite its input {path}. Choose another folder.")
+    if lost := kept.intersection(path.resolve() for path in files):
+        raise InputError(f"the report would overwrite its input {min(lost)}. Write elsewhere.")
     earlier = ReportIndex.read(out.index).files if out.index.exists() else []
     for path, content in files.items():
         with atomic(path) as scratch:
             scratch.write_bytes(content.encode() if isinstance(content, str) else content)
     # A table or figure that this report no longer has would pass for one of its own.
     for path in out.exhibits():
-        if (
-            path.relative_to(out.path).as_posix() in earlier
-            and path not in files
-            and path.resolve() not in kept
-        ):
+        is_ours = path.relative_to(out.path).as_posix() in earlier
+        if is_ours and path not in files and path.resolve() not in kept:
             path.unlink()
     ReportIndex(files=[path.relative_to(out.path).as_posix() for path in files]).write(out.index)
-    return Report(out.page, headline, findings.rer, scaling_data(subject))
+    return Report(out.page, headline, rer, scaling_data(report))

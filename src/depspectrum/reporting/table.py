@@ -1,8 +1,13 @@
-"""A table, and its forms as CSV and LaTeX. In each of them, users' text stays text."""
+"""A table as CSV, as LaTeX and in a terminal. In each of them, users' text stays text."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
+import rich.console
+import rich.table
+
+from depspectrum.reporting.wording import number
 
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -33,6 +38,10 @@ class Best(str):
 
 class Text(str):
     """A heading whose column holds words, and so is set flush left."""
+
+
+CELL_HEADINGS = [Text("Treebank"), "Sentences"]
+CONTRAST_HEADINGS: list[str] = [Text("Model"), Text("Metric")]
 
 
 @dataclass(frozen=True)
@@ -69,6 +78,16 @@ class Table:
         return "\n".join(lines) + "\n"
 
 
+def with_deviations(values: Sequence[tuple[float, float]]) -> list[str]:
+    """Cells for means and their standard deviations, with the highest in bold."""
+    highest = pd.Series([mean for mean, _ in values]).max()
+    cells = []
+    for mean, sd in values:
+        cell = number(mean, 2) if pd.isna(sd) else f"{number(mean, 2)} ± {sd:.2f}"
+        cells.append(Best(cell) if mean == highest else cell)
+    return cells
+
+
 def to_csv(frame: pd.DataFrame) -> str:
     def inert(cell: object) -> object:
         is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
@@ -76,3 +95,16 @@ def to_csv(frame: pd.DataFrame) -> str:
 
     safe = frame.map(inert).rename(columns=inert)
     return safe.to_csv(index=False, lineterminator="\n", float_format="%.10g")
+
+
+def terminal_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    table = rich.table.Table(box=None)
+    for heading in headings:
+        table.add_column(heading, justify="left" if isinstance(heading, Text) else "right")
+    for row in rows:
+        table.add_row(*row)
+    # Without markup, so that a label such as [x] stays text.
+    console = rich.console.Console(markup=False, emoji=False, width=1000)
+    with console.capture() as captured:
+        console.print(table)
+    return "\n".join(line.rstrip() for line in captured.get().splitlines())

@@ -1,15 +1,21 @@
-"""Numbers and lists as the report writes them."""
+"""Numbers and lists as the report writes them. The rule files use this, so it needs no library."""
 
-from collections import Counter
+import math
 from collections.abc import Iterable
 
-import pandas as pd
-
 ABSENT = "–"
+COVARIATE_NAMES = {
+    "mattr": "MATTR",
+    "word_entropy": "Word entropy",
+    "forms_per_lemma": "Forms a lemma",
+    "pieces_per_word": "Pieces a word",
+    "vector_coverage": "Vector coverage",
+    "non_projectivity": "Non-projectivity",
+}
 
 
 def number(value: float | None, decimals: int = 0, signed: bool = False) -> str:
-    if value is None or pd.isna(value):
+    if value is None or math.isnan(value):
         return ABSENT
     return f"{value:{'+' if signed else ''}z,.{decimals}f}".replace("-", "−")
 
@@ -22,6 +28,10 @@ def interval(low: float | None, high: float | None, decimals: int = 0) -> str:
 
 def p_value(value: float | None) -> str:
     return "<0.001" if value is not None and value < 0.001 else number(value, 3)
+
+
+def both_p_values(asymptotic: float | None, small_sample: float | None) -> str:
+    return ABSENT if asymptotic is None else f"{p_value(asymptotic)} ({p_value(small_sample)})"
 
 
 def listed(items: Iterable[str], limit: int | None = None) -> str:
@@ -39,7 +49,3 @@ def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
-
-
-def confusions(taken_for: Counter[str], words: int) -> str:
-    return ", ".join(f"{label} ({100 * n / words:.1f})" for label, n in taken_for.most_common(3))

@@ -12,12 +12,12 @@ from torch import Tensor, nn
 
 from depspectrum.config.studies import Rule
 from depspectrum.data.sentences import Sentence
+from depspectrum.engine import ParseOptions
 from depspectrum.errors import InputError
-from depspectrum.parsers.annotation import Wishes
-from depspectrum.parsers.batches import within_budget
-from depspectrum.parsers.engine import Item, Learner
+from depspectrum.networks.inputs.batches import within_budget
+from depspectrum.networks.learner import Item, Learner
 from depspectrum.records import Epoch, best_epoch
-from depspectrum.scoring import Score, count
+from depspectrum.tasks.parsing.scoring import Score, count
 from depspectrum.training.averaging import Average
 from depspectrum.training.checkpoints import Checkpoint
 from depspectrum.training.schedule import epoch_batches, rate_factor
@@ -37,9 +37,8 @@ class Trainer(Generic[Item]):
         self.parameters = {n: p for n, p in network.named_parameters() if p.requires_grad}
         self.optimiser = self._optimiser()
         self.average = Average(self.parameters, self.settings.average)
-        self.scaler = torch.GradScaler(
-            network.device.type, enabled=network.half_type == torch.float16
-        )
+        is_fp16 = network.half_type == torch.float16
+        self.scaler = torch.GradScaler(network.device.type, enabled=is_fp16)
         self.history: list[Epoch] = []
         self.resumed_after: list[int] = []
         self.best_weights: dict[str, Tensor] = {}
@@ -76,13 +75,14 @@ class Trainer(Generic[Item]):
             return False
 
         with self.average.in_place_of_the_weights():
-            parsed = self.network.annotate(self.dev, Wishes(quick=True)) if self.dev else []
+            parsed = self.network.annotate(self.dev, ParseOptions(quick=True)) if self.dev else []
             dev = Score.of(count(self.dev, parsed, SELECTION_RULE))
             uas, las = (dev.uas, dev.las) if self.dev else (None, None)
             seconds = time.perf_counter() - started
             epoch = Epoch(epoch=number, loss=loss, dev_uas=uas, dev_las=las, seconds=seconds)
             self.history.append(epoch)
-            if improved := best_epoch(self.history) is epoch:
+            improved = best_epoch(self.history) is epoch
+            if improved:
                 self.best_weights = self._weights()
         scores = f"  dev UAS {dev.uas:.2f}  LAS {dev.las:.2f}" if self.dev else ""
         log.info(

@@ -15,11 +15,7 @@ from depspectrum.version import VERSION
 
 def versions(names: Iterable[str]) -> dict[str, str]:
     libraries = {name: metadata.version(name) for name in ("torch", *names) if find_spec(name)}
-    return {
-        "depspectrum": VERSION,
-        "python": platform.python_version(),
-        **libraries,
-    }
+    return {"depspectrum": VERSION, "python": platform.python_version(), **libraries}
 
 
 def hardware(device: torch.device) -> str:
@@ -37,3 +33,7 @@ def peak_memory_mb() -> float | None:
 
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
+
+
+def peak_gpu_memory_mb(device: torch.device) -> float | None:
+    return torch.cuda.max_memory_reserved(device) / 1e6 if device.type == "cuda" else None

@@ -4,8 +4,8 @@ import random
 from collections.abc import Sequence
 from itertools import accumulate
 
-from depspectrum.config.parsers import Training
-from depspectrum.parsers.engine import Item
+from depspectrum.config.settings import Training
+from depspectrum.networks.learner import Item
 
 
 def rate_factor(settings: Training, step: int, total_steps: int) -> float:

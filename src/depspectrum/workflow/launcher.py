@@ -6,7 +6,7 @@ import sys
 from itertools import pairwise, takewhile
 from pathlib import Path
 
-from depspectrum.config.catalogue import PROJECT, read_files
+from depspectrum.config.configuration import PROJECT, read_files
 
 MAX_DEFAULT_CORES = 4  # a job of the default study may take 3 GB
 

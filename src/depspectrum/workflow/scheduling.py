@@ -12,7 +12,7 @@ from typing import Any
 
 from depspectrum.plan import Catalogue
 from depspectrum.plan.causes import Cause
-from depspectrum.plan.kinds import Job, Report, Split, Train, Training
+from depspectrum.plan.jobs import Job, Report, Split, Train, Training
 from depspectrum.plan.state import State
 
 # A job on a cluster reads the rules again, and this is how it learns what the user has forced.

@@ -1,0 +1,119 @@
+"""Cross-validation as a configuration of the ordinary workflow: a treebank a fold."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import yaml
+
+from depspectrum.config.base import Tree, merge, require_known
+from depspectrum.config.configuration import load_configuration
+from depspectrum.config.models import Size
+from depspectrum.data.sentences import Sentence, read_sentences
+from depspectrum.errors import InputError
+from depspectrum.files import write_text
+from depspectrum.paths import AdviceFolder, user_cache
+from depspectrum.plan import Catalogue, RunKey
+from depspectrum.plan.basis import ANNOTATED, sentences_hash
+
+log = logging.getLogger(__name__)
+
+CANDIDATES = ("laptop_lstm", "laptop_hybrid")
+FOLDS = tuple(f"fold{number}" for number in range(1, 5))
+EVERYTHING = "everything"
+SOURCE = "source_line"  # the comment by which a pooled sentence is traced to its file
+SMALLER_BY = 3  # the second point of the learning curve
+SEED = 1
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    sentences: Sequence[Sentence]
+    models: Sequence[str]
+    values: Tree  # the configuration, as its file will hold it
+    catalogue: Catalogue
+    folder: AdviceFolder
+
+    @classmethod
+    def of(
+        cls, sentences: Sequence[Sentence], models: Sequence[str], changes: Tree, out: AdviceFolder
+    ) -> Self:
+        models = list(dict.fromkeys(models))
+        known = load_configuration(changes).models
+        require_known("model", models, known, "--model")
+        for name in models:
+            known[name].settings.require("weigh arcs", f"--model {name}")
+            if known[name].settings.inputs.tags == "gold" or known[name].settings.inputs.lemmas:
+                raise InputError(f"{name} needs gold tags or lemmas, and advice is for plain text")
+        mostly_tagged = 2 * sum(any(s.tags) for s in sentences) > len(sentences)
+        tagless = {} if mostly_tagged else {"inputs": {"tags": "none"}}
+        pooled = {
+            "language": "yours",
+            "source": {"path": str(out.treebank.absolute())},
+            "partial": "mask",
+            "trees": ["parser"],  # these trees have been chosen already
+        }
+        splits = {
+            name: {"folds": len(FOLDS), "fold": number, "dev": 0}
+            for number, name in enumerate(FOLDS, start=1)
+        }
+        splits[EVERYTHING] = {"train": 1, "dev": 0, "test": 0}
+        own = {
+            "study": "advice",
+            "results": str(out.results.absolute()),
+            "keep_weights": "none",
+            "treebanks": {name: pooled | {"split": split} for name, split in splits.items()},
+            "models": {name: {"grid": {}, **tagless} for name in models},
+            "studies": {"advice": {"treebanks": list(FOLDS), "models": models, "seeds": [SEED]}},
+        }
+        values = merge(merge({"downloads": str(user_cache())}, _anchored(changes)), own)
+        return cls(sentences, models, values, Catalogue.of(load_configuration(values)), out)
+
+    @property
+    def fold_size(self) -> int:
+        return len(self.sentences) * (len(FOLDS) - 1) // len(FOLDS)
+
+    @property
+    def smaller_size(self) -> int:
+        return self.fold_size // SMALLER_BY
+
+    def runs(self, model: str, size: Size) -> list[RunKey]:
+        return [RunKey(fold, model, size, SEED) for fold in FOLDS]
+
+    def trials(self) -> list[RunKey]:
+        return [run for model in self.models for run in self.runs(model, "full")]
+
+    def final_runs(self, model: str) -> list[RunKey]:
+        """What only the recommended model needs."""
+        return [RunKey(EVERYTHING, model, "full", SEED), *self.runs(model, self.smaller_size)]
+
+    def final_model(self, model: str) -> Path:
+        return self.catalogue.layout.run(*self.final_runs(model)[0]).model
+
+    def label(self, model: str) -> str:
+        return self.catalogue.models[model].label or model
+
+    def write(self) -> None:
+        write_text(self.folder.configuration, yaml.safe_dump(self.values, allow_unicode=True))
+        traced = (s.with_comments({SOURCE: s.short_place}) for s in self.sentences)
+        text, path = "".join(map(str, traced)), self.folder.treebank
+        if path.exists() and _trees(read_sentences(path)) != _trees(self.sentences):
+            log.info("the sentences have changed: the earlier advice stays until this one is ready")
+        write_text(path, text)
+
+
+def _trees(sentences: Iterable[Sentence]) -> str:
+    return sentences_hash(sentences, ANNOTATED)
+
+
+def _anchored(values: Tree) -> Tree:
+    """The workflow runs in the advice's own folder, where the user's relative paths would break."""
+    anchored = dict(values)
+    for key, value in values.items():
+        if isinstance(value, dict):
+            anchored[key] = _anchored(value)
+        elif key in ("path", "downloads") and isinstance(value, str):
+            anchored[key] = str(Path(value).expanduser().absolute())
+    return anchored

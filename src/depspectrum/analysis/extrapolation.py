@@ -1,0 +1,39 @@
+"""What more training sentences should buy, from the scores at two sizes on the same test set."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from depspectrum.analysis.uncertainty import ALPHA, resamples
+from depspectrum.records import Counts
+
+FURTHEST = 3  # times the larger measured size; nothing is said of sizes past it
+# Errors fall as a power of the size, which tends to shrink. The share of it that is assumed left:
+SLOPE_KEPT = (0.7, 1.1)
+
+
+@dataclass(frozen=True)
+class Extrapolation:
+    sentences: int
+    las: float
+    low: float
+    high: float
+
+
+def extrapolate(curve: Mapping[int, Counts], sizes: Sequence[int]) -> list[Extrapolation]:
+    """The range allows for the choice of test sentences, and for the curve's bending."""
+    (small, before), (large, after) = sorted(curve.items())
+    words = np.array(after.words)
+    wrong = words[:, None] - np.column_stack([before.labelled, after.labelled])
+    draws = np.vstack([np.ones(len(words)), resamples(len(words))])
+    rates = (draws @ wrong + 0.5) / (draws @ words + 1)[:, None]  # never quite zero, for the log
+    slopes = (np.log(rates[:, 0] / rates[:, 1]) / np.log(large / small)).clip(0, 1)
+    slopes *= [np.mean(SLOPE_KEPT), *np.random.default_rng(0).uniform(*SLOPE_KEPT, len(slopes) - 1)]
+    found = []
+    for size in sizes:
+        if size <= FURTHEST * large:
+            measured, *resampled = 100 * (1 - rates[:, 1] * (size / large) ** -slopes)
+            low, high = np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2])
+            found.append(Extrapolation(size, measured, low, high))
+    return found

@@ -1,0 +1,1 @@
+"""What `parse` does around a model: documents, kept cells, ranking and uploads."""

@@ -1,0 +1,24 @@
+"""Putting first the sentences that are most worth annotating."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from depspectrum.data.sentences import Sentence
+from depspectrum.tasks.parsing.confidence import CONFIDENCE
+
+
+def ranked(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """By expected errors over the root of the length, and with repeats of a sentence last.
+
+    Errors alone would pick the longest sentences, and errors a word the shortest.
+    """
+    seen = set()
+
+    def order(sentence: Sentence) -> tuple[bool, float]:
+        repeated = sentence.wording in seen
+        seen.add(sentence.wording)
+        errors = sum(1 - float(chance) for chance in sentence.misc(CONFIDENCE) if chance)
+        return repeated, -errors / math.sqrt(len(sentence))
+
+    for place, sentence in enumerate(sorted(sentences, key=order), start=1):
+        yield sentence.with_comments({"annotation_rank": str(place)})

@@ -1,0 +1,56 @@
+"""Text on its way to annotators: read from plain lines, and written as ArboratorGrew wants it."""
+
+import hashlib
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from depspectrum.data.sentences import FORM, Sentence, read_lines, sentence_from_columns
+
+log = logging.getLogger(__name__)
+
+# Not apostrophes or colons, which many orthographies use as letters, nor a full stop inside a line.
+_ATTACHED_PUNCTUATION = re.compile(r'[^\W\d][,;!?"”»](?: |$)|[^\W\d]\.$|(?:^| )["“«¿¡]\w')
+_OF_THE_EARLIER_TREE = dict.fromkeys(("user_id", "timestamp", "validated_by"))
+
+
+def read_plain_text(path: Path) -> Iterator[Sentence]:
+    """One sentence a line, with spaces between its words."""
+    for number, line in read_lines(path):
+        if words := line.split():
+            yield sentence_from_columns({FORM: words}, str(path), number)
+
+
+def warn_if_untokenised(sentences: Iterable[Sentence]) -> None:
+    places = (s.place for s in sentences if _ATTACHED_PUNCTUATION.search(" ".join(s.forms)))
+    if first := next(places, None):
+        message = "%s and %d more lines: punctuation is parsed with the word it touches. %s"
+        log.warning(message, first, sum(1 for _ in places), "Put spaces around it.")
+
+
+def ready_for_upload(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """An upload is refused if it has a user_id, or a sent_id twice. Goes through them twice."""
+    taken = {sentence.sent_id for sentence in sentences}
+    given: set[str] = set()
+    copies: Counter[str] = Counter()
+    renamed = 0
+    for sentence in filter(len, sentences):
+        name = wanted = sentence.sent_id or _new_id(sentence)
+        while name in given or (name in taken and name != sentence.sent_id):
+            copies[wanted] += 1
+            name = f"{wanted}-{copies[wanted] + 1}"
+        given.add(name)
+        renamed += name != wanted
+        text = sentence.comment("text") or " ".join(sentence.forms)
+        yield sentence.with_comments({**_OF_THE_EARLIER_TREE, "sent_id": name, "text": text})
+    if renamed:
+        log.warning("%d sentences repeated a sent_id, and have a number added to theirs", renamed)
+
+
+def _new_id(sentence: Sentence) -> str:
+    """Uploads are matched by sent_id, and the next batch may come in a file of the same name."""
+    stem = re.sub(r"\s+", "_", Path(sentence.file).stem)
+    words = hashlib.sha256(" ".join(sentence.wording).encode()).hexdigest()[:6]
+    return f"{stem}-{sentence.first_line}-{words}"

@@ -1,0 +1,184 @@
+"""The whole configuration: the files in config/, the user's changes, and cross-references."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+from pydantic import NonNegativeFloat
+
+from depspectrum.config.base import Frozen, Name, Tree, merge, require_known, validate
+from depspectrum.config.models import Model, model_from_entry
+from depspectrum.config.sources import UserPath
+from depspectrum.config.studies import Study
+from depspectrum.config.treebanks import Treebank
+from depspectrum.errors import InputError
+
+PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries config/ and workflow/ inside the package; a checkout has them at its top.
+PROJECT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+PUBLISHED = "published"  # the report on the paper's own scores stands among the studies
+
+Device = Literal["auto", "cpu", "cuda"]
+KeepWeights = Literal["none", "small", "all"]
+SMALL_WEIGHTS_MB = 100
+
+
+class Configuration(Frozen):
+    study: str
+    results: UserPath
+    downloads: UserPath
+    device: Device
+    keep_weights: KeepWeights
+    checkpoint_seconds: NonNegativeFloat
+    treebanks: dict[Name, Treebank]
+    models: dict[Name, Model]
+    studies: dict[Name, Study]
+
+    def chosen_study(self, on_cluster: bool = False) -> str:
+        default = "paper" if on_cluster else "quick"
+        return default if self.study == "auto" else self.study
+
+    def weights_kept(self, treebank: str, model: str) -> KeepWeights:
+        """A run with no test set is made for its model alone."""
+        tested = self.treebanks[treebank].split.has("test")
+        return self.keep_weights if tested and (treebank, model) not in self._built_on else "all"
+
+    @cached_property
+    def _built_on(self) -> set[tuple[str, str]]:
+        """In any study, since studies share their runs."""
+        starts = (model.start_from for model in self.models.values())
+        pairs = {(start.treebank, start.model) for start in starts if start}
+        sources = (product(s.treebanks, s.models) for s in self.studies.values() if s.targets)
+        return pairs.union(*sources)
+
+
+def load_configuration(changes: Mapping[str, Any] | None = None) -> Configuration:
+    """The built-in files with `changes` merged in, checked as a whole."""
+    names = ("config", "treebanks", "models", "studies")
+    values = merge(read_files([PROJECT / "config" / f"{n}.yaml" for n in names]), changes or {})
+    for catalogue in ("treebanks", "models", "studies"):
+        values[catalogue] = _resolve_extends(values[catalogue], catalogue)
+    values["models"] = {
+        name: model_from_entry(entry, f"models.{name}") for name, entry in values["models"].items()
+    }
+    configuration = validate(Configuration, values)
+    _check_references(configuration)
+    return configuration
+
+
+class _Loader(yaml.SafeLoader):
+    """YAML would let a second `models:` silently discard the first."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                line = key.start_mark.line + 1
+                raise ValueError(f"line {line} repeats the key {key.value!r}. Join the two.")
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def read_files(paths: Sequence[Path]) -> Tree:
+    merged: Tree = {}
+    for path in paths:
+        try:
+            with path.open("rb") as file:
+                values = yaml.load(file, _Loader) or {}
+        except (yaml.YAMLError, ValueError) as error:
+            raise InputError(f"{path} is not valid YAML: {error}") from None
+        if not isinstance(values, dict):
+            raise InputError(f"{path}: expected `key: value` lines at the top level")
+        merged = merge(merged, values)
+    return merged
+
+
+def _resolve_extends(entries: Any, catalogue: str) -> dict[str, Tree]:
+    if not isinstance(entries, Mapping):
+        raise InputError(f"{catalogue}: expected `name: settings` entries, but it is {entries!r}")
+
+    def resolve(name: str, descendants: tuple[str, ...]) -> Tree:
+        where = f"{catalogue}.{name}"
+        if not isinstance(entries[name], Mapping):
+            raise InputError(f"{where}: expected `key: value` lines, but it is {entries[name]!r}")
+        if name in descendants:
+            raise InputError(f"{where}: `extends` goes in a circle: {' -> '.join(descendants)}")
+        entry = dict(entries[name])
+        if (parent := entry.pop("extends", None)) is None:
+            return entry
+        require_known("entry", [parent], entries, f"{where}.extends")
+        # A label or title describes one entry, and would mislead on another.
+        inherited = resolve(parent, (*descendants, name))
+        return merge({k: v for k, v in inherited.items() if k not in ("label", "title")}, entry)
+
+    return {name: resolve(name, ()) for name in entries}
+
+
+def _check_references(configuration: Configuration) -> None:
+    treebanks, models = configuration.treebanks, configuration.models
+    require_known("study", [configuration.chosen_study()], configuration.studies, "study")
+    members = {name: treebank.source.treebanks or () for name, treebank in treebanks.items()}
+    for name, joined in members.items():
+        require_known("treebank", joined, treebanks, f"treebanks.{name}.source.treebanks")
+        if joined and treebanks[name].held_out == "first" and treebanks[joined[0]].optional:
+            raise InputError(
+                f"treebanks.{name}: it is tested on {joined[0]}, which is optional. Put another "
+                "first, or set `held_out: all`."
+            )
+    origins = {name: model.start_from for name, model in models.items() if model.start_from}
+    for name, model in models.items():
+        require_known("treebank", model.overrides, treebanks, f"models.{name}.overrides")
+    for name, origin in origins.items():
+        where = f"models.{name}.start_from"
+        require_known("treebank", [origin.treebank], treebanks, where)
+        require_known("model", [origin.model], models, where)
+        if models[origin.model].settings.family != models[name].settings.family:
+            raise InputError(f"{where}: {origin.model} is of another family")
+    _refuse_circles(members, "treebanks: `source.treebanks`")
+    _refuse_circles({name: [each.model] for name, each in origins.items()}, "models: `start_from`")
+    for name, study in configuration.studies.items():
+        _check_study(study, configuration, f"studies.{name}")
+    if PUBLISHED in configuration.studies:
+        raise InputError("studies.published: this name is kept for the paper's own scores")
+
+
+def _check_study(study: Study, configuration: Configuration, where: str) -> None:
+    treebanks, models = configuration.treebanks, configuration.models
+    require_known("treebank", study.treebanks, treebanks, f"{where}.treebanks")
+    require_known("treebank", study.targets, treebanks, f"{where}.targets")
+    require_known("model", study.models, models, f"{where}.models")
+    needs = list(product((*study.treebanks, *study.targets), ["test"]))
+    if any(models[model].grid for model in study.models):
+        needs += product(study.treebanks, ["dev"])
+    for treebank, part in needs:
+        if not any(treebanks[each].split.has(part) for each in _test_sources(treebanks, treebank)):
+            raise InputError(f"{where}: it needs {part} sentences, and {treebank} has none")
+    for name in study.ensembles:
+        models[name].settings.require("vote", f"{where}.ensembles, {name}")
+    if not any(study.shots):
+        return
+    for name in study.models:
+        models[name].settings.require("start from another model", f"{where}.shots, {name}")
+        if not models[name].settings.epochs:
+            raise InputError(
+                f"{where}.shots: these train a model, and {name} is only prompted. Give it "
+                "`training`, or use `prompt.examples`."
+            )
+        models[name].settings.changed(models[name].few_shot_changes, f"models.{name}.few_shot")
+
+
+def _test_sources(treebanks: Mapping[str, Treebank], name: str) -> list[str]:
+    """The treebanks whose own splits give this one its dev and test."""
+    members = treebanks[name].tested_members
+    return [source for member in members for source in _test_sources(treebanks, member)] or [name]
+
+
+def _refuse_circles(needs: Mapping[str, Sequence[str]], what: str) -> None:
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as error:
+        raise InputError(f"{what} goes in a circle: {' -> '.join(error.args[1])}") from None

@@ -1,0 +1,143 @@
+"""The settings of our own networks: what they read, their layers, and how they are trained."""
+
+import math
+from itertools import compress
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from depspectrum.config import settings
+from depspectrum.config.base import Fraction, Frozen
+from depspectrum.config.sources import PretrainedSource
+
+
+class Words(Frozen):
+    size: PositiveInt = 100  # static vectors, where there are any, set the size
+    min_count: PositiveInt = 2
+    vectors: bool = True
+    start: Literal["random", "zero"] = "random"  # with vectors it is always zero
+    unknown_rate: Fraction = 0  # how often training hides a word that was seen once
+
+
+class Characters(Frozen):
+    network: Literal["lstm", "cnn"] = "lstm"
+    size: PositiveInt = 50
+    output: Annotated[int, Field(gt=0, multiple_of=2)] = 100
+
+
+class Transformer(Frozen):
+    source: PretrainedSource
+    layers: PositiveInt | None = None  # keep only the first so many
+    mix: PositiveInt = 4  # a learnt mix of the last so many
+    frozen: bool = False  # nothing in it is trained, so each sentence is encoded only once
+    train_embeddings: bool = True
+    dropout: Fraction = 0.1
+    precision: settings.Precision = "mixed"
+
+
+class Inputs(settings.InputSettings):
+    words: Words | None = None
+    characters: Characters | None = None
+    transformer: Transformer | None = None
+    tag_size: PositiveInt = 100
+    dropout: Fraction = 0.33
+
+    @model_validator(mode="after")
+    def _require_something_to_read(self) -> Self:
+        if not (self.words or self.characters or self.transformer or self.tags == "gold"):
+            raise ValueError("give at least one of words, characters, transformer and gold tags")
+        return self
+
+    @property
+    def takes_vectors(self) -> bool:
+        return self.words is not None and self.words.vectors
+
+    @property
+    def representations(self) -> list[settings.Representation]:
+        parts = self.transformer, self.words, self.characters
+        return list(compress(("encoder", "words", "characters"), parts))
+
+
+class BiLSTM(Frozen):
+    layers: NonNegativeInt = 0
+    hidden: PositiveInt = 400
+    dropout: Fraction = 0.33
+
+
+class Tagger(BiLSTM):
+    layers: NonNegativeInt = 1
+    hidden: PositiveInt = 200
+    weight: PositiveFloat = 1  # of its loss, beside the parser's
+    shared: bool = False  # the parser reads this BiLSTM's output, in place of its input
+
+
+class GraphDecoder(Frozen):
+    arc_size: PositiveInt = 500
+    label_size: PositiveInt = 100
+    dropout: Fraction = 0.33
+    scale: bool = False  # divide scores by the square root of their size
+    loss: Literal["heads", "trees"] = "heads"
+
+
+class SecondOrderDecoder(GraphDecoder):
+    sibling_size: PositiveInt = 100
+    loss: Literal["trees"] = "trees"
+
+
+class PointerDecoder(Frozen):
+    input_size: PositiveInt = 256
+    hidden: PositiveInt = 512
+    arc_size: PositiveInt = 512
+    label_size: PositiveInt = 128
+    dropout: Fraction = 0.33
+    scale: bool = False
+    beam: PositiveInt = 10
+    dev_beam: PositiveInt = 1  # for the evaluation after each epoch
+
+
+class NetworkSettings(settings.ParserSettings):
+    MODULE = "own_networks"
+    ENVIRONMENT = "train"
+    LIBRARIES = ("supar", "transformers")
+    PRETRAINED = "inputs.transformer.source"
+
+    inputs: Inputs
+    tagger: Tagger = Tagger()  # for `inputs.tags: predicted`
+    encoder: BiLSTM = BiLSTM()
+    decoder: Frozen
+    training: settings.Training = settings.Training()
+
+    @property
+    def abilities(self) -> tuple[settings.Ability, ...]:
+        return get_args(settings.Ability)
+
+    @property
+    def schedule(self) -> settings.Training:
+        return self.training
+
+    @property
+    def trains_pretrained(self) -> bool:
+        return self.inputs.transformer is not None and not self.inputs.transformer.frozen
+
+    @property
+    def layers(self) -> int:
+        return self.encoder.layers + (2 if self.inputs.transformer else 1)
+
+    def for_trial(self) -> Self:
+        epochs, patience = math.ceil(self.epochs / 4), math.ceil(self.training.patience / 2)
+        return self.changed({"training.epochs": epochs, "training.patience": patience})
+
+
+class GraphSettings(NetworkSettings):
+    family: Literal["graph"]
+    decoder: GraphDecoder = GraphDecoder()
+
+
+class SecondOrderSettings(NetworkSettings):
+    family: Literal["second_order"]
+    decoder: SecondOrderDecoder = SecondOrderDecoder()
+
+
+class PointerSettings(NetworkSettings):
+    family: Literal["stack_pointer"]
+    decoder: PointerDecoder = PointerDecoder()

@@ -1,0 +1,164 @@
+"""What the settings of every family of parsers have in common.
+
+Defaults are part of the stored formats: jobs and caches leave them out, so they never change.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from depspectrum.config.base import Fraction, Frozen, merge, nest, validate
+from depspectrum.config.sources import Source
+from depspectrum.errors import InputError
+
+if TYPE_CHECKING:
+    from depspectrum.config.language_model_settings import Endpoint, Prompt
+
+Ability = Literal["be tuned", "vote", "start from another model", "weigh arcs"]
+Representation = Literal["encoder", "words", "characters", "prompt"]
+Precision = Literal["fp32", "mixed", "bf16"]
+
+
+class InputSettings(Frozen):
+    """What a parser is given."""
+
+    lemmas: bool = False  # in place of forms
+    tags: Literal["gold", "none", "predicted"] = "none"
+
+    @property
+    def takes_vectors(self) -> bool:
+        return False
+
+    @property
+    def representations(self) -> list[Representation]:
+        """How it reads a word."""
+        return ["words"]
+
+
+class Training(Frozen):
+    epochs: PositiveInt = 1000
+    patience: PositiveInt = 100
+    lr: PositiveFloat = 2e-3
+    head_lr_factor: PositiveFloat = 1  # for everything outside a pretrained transformer
+    betas: tuple[Fraction, Fraction] = (0.9, 0.9)
+    eps: PositiveFloat = 1e-12
+    weight_decay: NonNegativeFloat = 0
+    clip: PositiveFloat = 5
+    average: Fraction = 0  # the decay of a moving average of the weights; 0 keeps none
+    schedule: Literal["exponential", "linear"] = "exponential"
+    warmup_steps: NonNegativeInt = 0
+    decay: Annotated[float, Field(gt=0, le=1)] = 0.75
+    decay_steps: PositiveInt = 5000
+    batch_tokens: PositiveInt = 5000
+    min_batches: PositiveInt = 32  # or a small treebank gets three updates an epoch
+    batch_sentences: PositiveInt | None = None  # replaces the two above
+    pass_tokens: PositiveInt | None = None  # accumulate a batch's gradient over smaller passes
+    few_shot: bool = False  # no dev set, and the model started from keeps its tags and labels
+
+    def batches(self, sentences: int, tokens: int) -> int:
+        """In an epoch."""
+        if self.batch_sentences:
+            return math.ceil(sentences / self.batch_sentences)
+        return max(self.min_batches, math.ceil(tokens / self.batch_tokens))
+
+    def checkpoint_megabytes(self, weights: int) -> float:
+        """The weights, the best ones so far, Adam's two moments, and any average, all as fp32."""
+        return 4 * weights * (5 if self.average else 4) / 1e6
+
+
+class Prompting(NamedTuple):
+    prompt: "Prompt"
+    endpoint: "Endpoint | None"  # without one, the model is local
+
+
+class ParserSettings(Frozen):
+    """A family's subclass tells the workflow all that it needs to know, without importing it."""
+
+    MODULE: ClassVar[str]  # in depspectrum.families
+    ENVIRONMENT: ClassVar[str]  # in envs/
+    LIBRARIES: ClassVar[tuple[str, ...]]  # whose versions a run records
+    PRETRAINED: ClassVar[str | None] = None  # the dotted key of a source to fetch first
+    INCIDENTAL: ClassVar[tuple[str, ...]] = ()  # dotted keys that change no result
+    REHEARSED_PARSES: ClassVar[int] = 64  # sentences
+
+    family: str
+    inputs: InputSettings
+
+    @property
+    def abilities(self) -> tuple[Ability, ...]:
+        return ()
+
+    @property
+    def epochs(self) -> int:
+        """The longest that its history can be."""
+        return self.schedule.epochs if self.schedule else 0
+
+    @property
+    def schedule(self) -> Training | None:
+        """None unless our own loop trains it."""
+        return None
+
+    @property
+    def trains_pretrained(self) -> bool:
+        return False
+
+    @property
+    def few_shot(self) -> bool:
+        return self.schedule.few_shot if self.schedule else self.prompting is not None
+
+    @property
+    def pretrained(self) -> Source | None:
+        found: Any = self
+        for part in (self.PRETRAINED or "").split("."):
+            found = getattr(found, part, None)
+        return found
+
+    @property
+    def learns_from_lemmas(self) -> bool:
+        return self.inputs.lemmas
+
+    def decisive(self) -> dict[str, Any]:
+        """Those that determine a result. A pretrained model counts by content, not by place."""
+        left_out = nest(dict.fromkeys(filter(None, (*self.INCIDENTAL, self.PRETRAINED)), True))
+        return self.model_dump(mode="json", exclude_defaults=True, exclude=left_out)
+
+    @property
+    def prompting(self) -> "Prompting | None":
+        """None unless it parses by replying to prompts."""
+        return None
+
+    @property
+    def layers(self) -> int:
+        """A rough guide to what a sentence costs it."""
+        return 1
+
+    def for_trial(self) -> Self:
+        """With a quarter of the training and half the patience."""
+        return self
+
+    def steps(self, sentences: int, words: int) -> int:
+        """In each row of its history."""
+        return self.schedule.batches(sentences, words) if self.schedule else 1
+
+    def cut_short(self, steps: int) -> Self:
+        """For a rehearsal: two epochs, on a sample that fills so many steps."""
+        if self.schedule is None:
+            return self
+        batches = min(steps, self.schedule.min_batches)
+        return self.changed({"training": {"epochs": 2, "patience": 2, "min_batches": batches}})
+
+    def require(self, ability: Ability, where: object) -> None:
+        if ability not in self.abilities:
+            raise InputError(f"{where}: this {self.family} model cannot {ability}")
+
+    def changed(self, values: Mapping[str, Any], where: str = "") -> Self:
+        """A copy with the given dotted keys set."""
+        return validate(type(self), merge(self.model_dump(), nest(values)), where)
+
+    def value(self, dotted: str) -> Any:
+        found: Any = self.model_dump(mode="json")
+        for part in dotted.split("."):
+            found = found[part]
+        return found

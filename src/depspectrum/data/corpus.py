@@ -1,0 +1,73 @@
+"""A treebank's files as sentences, from CoNLL-U or from the hub's Parquet."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from depspectrum.config.treebanks import Columns, Corpus
+from depspectrum.data.sentences import DEPREL, FORM, HEAD, UPOS, Sentence, sentence_from_columns
+from depspectrum.data.treebank import read_export, read_treebank
+from depspectrum.errors import InputError
+from depspectrum.file_kinds import file_kind
+
+# Of the default columns.
+_OTHER_NAMES = {
+    "tokens": ("words", "forms", "form"),
+    "upos": ("upos_tags", "pos_tags", "pos"),
+    "head": ("heads",),
+    "deprel": ("deprels",),
+}
+
+
+def read_corpus(corpus: Corpus) -> Iterator[Sentence]:
+    files = corpus.files()
+    if not corpus.source.files and all("/" in name for name in files):
+        yield from read_export(files, corpus.source.location, corpus.trees)
+        return
+    for path in files.values():
+        if file_kind(path) == "parquet":
+            yield from _read_parquet(path, corpus.columns)
+        else:
+            yield from read_treebank([path], corpus.trees)
+
+
+def _read_parquet(path: Path, columns: Columns) -> Iterator[Sentence]:
+    """One sentence a row. In messages, the row number stands for the line."""
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    try:
+        table = parquet.read_table(path)
+    except pa.ArrowInvalid as error:
+        raise InputError(f"{path} is not a Parquet file: {error}") from None
+    lists = [field.name for field in table.schema if hasattr(field.type, "value_field")]
+    given = {FORM: columns.form, UPOS: columns.upos, HEAD: columns.head, DEPREL: columns.deprel}
+    wanted = {column: _as_named_in(lists, name) for column, name in given.items()}
+    if missing := [name for name in wanted.values() if name not in lists]:
+        found = ", ".join(f"{field.name} ({field.type})" for field in table.schema)
+        raise InputError(
+            f"{path} has no column of lists called {missing[0]!r}. Set the treebank's `columns`. "
+            f"The file has: {found}"
+        )
+    names = {column: _class_names(table.schema.metadata, name) for column, name in wanted.items()}
+    for number, row in enumerate(table.select(sorted(set(wanted.values()))).to_pylist(), start=1):
+        cells: dict[int, Sequence[object]] = {
+            column: [names[column].get(value, value) for value in row[name] or ()]
+            for column, name in wanted.items()
+        }
+        if sentence := sentence_from_columns(cells, str(path), number):
+            yield sentence
+
+
+def _as_named_in(lists: Sequence[str], name: str) -> str:
+    return next((each for each in (name, *_OTHER_NAMES.get(name, ())) if each in lists), name)
+
+
+def _class_names(schema_metadata: dict[bytes, bytes] | None, column: str) -> dict[object, object]:
+    """The hub's data sets store a class as a number, and its name in the file's metadata."""
+    info = json.loads((schema_metadata or {}).get(b"huggingface", b"{}")).get("info", {})
+    feature = info.get("features", {}).get(column, {})
+    item = feature[0] if isinstance(feature, list) else feature.get("feature", {})
+    # The class -1 marks a blank cell.
+    blanks: dict[object, object] = {-1: None}
+    return blanks | dict(enumerate(item.get("names", [])))

@@ -1,0 +1,33 @@
+"""A task done by our own training loop."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from torch import Tensor
+
+from depspectrum.data.sentences import Sentence
+from depspectrum.engine import Engine
+from depspectrum.families.contract import TrainingJob, TrainingResult
+from depspectrum.networks.learner import Learner
+from depspectrum.training.loop import Trainer
+
+
+def fit(
+    learner: Learner[Any], engine: Engine, job: TrainingJob, dev: Sequence[Sentence]
+) -> TrainingResult:
+    trainer = Trainer(learner, job.data.train, dev, job.seed)
+    trainer.fit(job.checkpoint)
+    earlier = trainer.history[: max(trainer.resumed_after, default=0)]
+    return TrainingResult(
+        engine,
+        megabytes=megabytes_of(learner.state_dict().values()),
+        parameters=sum(parameter.numel() for parameter in trainer.parameters.values()),
+        history=trainer.history,
+        diverged=trainer.diverged,
+        resumed_after=trainer.resumed_after,
+        earlier_seconds=sum(epoch.seconds for epoch in earlier),
+    )
+
+
+def megabytes_of(weights: Iterable[Tensor]) -> float:
+    return sum(weight.nbytes for weight in weights) / 1e6

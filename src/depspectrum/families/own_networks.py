@@ -1,0 +1,36 @@
+"""Our own networks: graph, second-order and Stack-Pointer."""
+
+from dataclasses import replace
+
+from depspectrum.config.network_settings import NetworkSettings
+from depspectrum.errors import InputError
+from depspectrum.families.contract import Runtime, TrainingJob, TrainingResult
+from depspectrum.families.own_loop import fit
+from depspectrum.networks.effective_rank import effective_ranks
+from depspectrum.networks.loading import load_network
+from depspectrum.networks.network import Network
+from depspectrum.networks.warm_start import warm_started
+from depspectrum.paths import ModelFolder
+
+
+def train(settings: NetworkSettings, job: TrainingJob) -> TrainingResult:
+    data = job.data
+    if job.start_from:
+        network = warm_started(settings, data.train, job.start_from.path)
+    elif settings.few_shot:
+        raise InputError("`training.few_shot` needs a model to start from. Give one, or unset it.")
+    else:
+        network = Network.untrained(settings, data.train, data.vectors)
+    dev = [] if settings.few_shot else data.dev
+    result = fit(network.to(job.runtime.device), network, job, dev)
+    if result.history:
+        network.calibrate(dev)
+    if network.encoder.transformer:
+        network.encoder.transformer.merge_rows()
+        network.encoder.transformer.remembered.clear()
+    has_vectors = network.vocabulary.vector_size is not None
+    return replace(result, has_vectors=has_vectors, effective_ranks=effective_ranks(network))
+
+
+def load(settings: NetworkSettings, folder: ModelFolder, runtime: Runtime) -> Network:
+    return load_network(folder.path).to(runtime.device)

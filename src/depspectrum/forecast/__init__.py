@@ -1,0 +1,1 @@
+"""The facts that `depspectrum plan` prints: jobs, time, disk and requests."""

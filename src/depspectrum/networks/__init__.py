@@ -1,0 +1,1 @@
+"""Our own parsers as torch modules: inputs, an encoder over them, and a decoder."""

@@ -1,0 +1,1 @@
+"""From the encoder's states to trees, with a module for each way."""

@@ -1,0 +1,61 @@
+"""The biaffine graph decoder (Dozat and Manning 2017), and its TreeCRF (Koo et al. 2007)."""
+
+import torch
+from supar.modules import Biaffine
+from torch import Tensor
+
+from depspectrum.config.network_settings import GraphDecoder
+from depspectrum.networks.decoders.common import Decoder, PairedBiaffine, Perceptron, at, label_loss
+from depspectrum.networks.inputs.batches import BLANK, Batch
+from depspectrum.networks.kernels.tree_sums import log_total
+from depspectrum.tasks.parsing.spanning_trees import best_trees
+
+
+class Graph(Decoder):
+    def __init__(self, settings: GraphDecoder, size: int, labels: int) -> None:
+        super().__init__()
+        self.arc_dependent = Perceptron(size, settings.arc_size, settings.dropout)
+        self.arc_head = Perceptron(size, settings.arc_size, settings.dropout)
+        self.label_dependent = Perceptron(size, settings.label_size, settings.dropout)
+        self.label_head = Perceptron(size, settings.label_size, settings.dropout)
+        self.arcs = Biaffine(settings.arc_size, scale=0.5 * settings.scale, bias_y=False)
+        self.labels = PairedBiaffine(settings.label_size, labels, scale=0.5 * settings.scale)
+        self.over_trees = settings.loss == "trees"
+
+    def arc_scores(self, states: Tensor, batch: Batch) -> Tensor:
+        """[batch, dependent, head]"""
+        scores = self.arcs(self.arc_dependent(states), self.arc_head(states))
+        return scores.masked_fill(~batch.mask[:, None], -torch.inf)
+
+    def label_scores(self, states: Tensor, heads: Tensor, batch: Batch) -> Tensor:
+        dependents = batch.by_word(self.label_dependent(states))
+        return self.labels(dependents, batch.by_word(at(self.label_head(states), heads)))
+
+    def head_scores(self, states: Tensor, heads: Tensor, batch: Batch) -> Tensor:
+        return self.arc_scores(states, batch)
+
+    def loss(self, states: Tensor, batch: Batch) -> Tensor:
+        arcs = self.arc_losses(self.arc_scores(states, batch), states, batch)
+        labels = self.label_scores(states, batch.heads.clamp(min=0), batch)
+        return arcs.sum() + label_loss(labels, batch)
+
+    def decode(self, states: Tensor, batch: Batch, quick: bool) -> Tensor:
+        return self.best_heads(self.arc_scores(states, batch), states, batch)
+
+    def arc_losses(self, arcs: Tensor, states: Tensor, batch: Batch) -> Tensor:
+        """For each sentence, minus the log-probability of the heads that are annotated."""
+        chances, heads = arcs.log_softmax(2), batch.heads.clamp(min=0)[..., None]
+        blank = batch.heads == BLANK
+        of_gold = chances.gather(2, heads).squeeze(2)
+        losses = -of_gold.masked_fill(blank | ~batch.word_mask, 0).sum(1)
+        if self.over_trees:
+            losses = losses + log_total(chances, batch)
+        if self.over_trees and any(BLANK in example.heads for example in batch.examples):
+            # Every way to complete a partial tree counts as right.
+            certain = torch.full_like(chances, -torch.inf).scatter(2, heads, 0)
+            losses = losses - log_total(chances.where(blank[..., None], certain), batch)
+        return losses
+
+    def best_heads(self, arcs: Tensor, states: Tensor, batch: Batch) -> Tensor:
+        """[batch, length]"""
+        return torch.from_numpy(best_trees(arcs.cpu().numpy(), batch.lengths)).to(arcs.device)

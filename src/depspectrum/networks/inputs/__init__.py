@@ -1,0 +1,1 @@
+"""From sentences to vectors: vocabulary, subword pieces, batches and embeddings."""

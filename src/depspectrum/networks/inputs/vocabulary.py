@@ -1,0 +1,57 @@
+"""What a parser knows by name. Every inventory comes from the training data."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+from depspectrum.config.network_settings import Inputs
+from depspectrum.data.sentences import Sentence, composed
+from depspectrum.data.vectors import WordVectors, word_key
+from depspectrum.records import Record
+
+# The reserved indices have no spelling, so that no real word can be taken for one.
+PADDING, UNKNOWN, ROOT = range(3)
+RESERVED = 3
+
+
+class Vocabulary(Record):
+    labels: list[str]
+    tags: list[str]
+    characters: list[str]
+    words: list[str]  # those with a trained embedding
+    vector_words: list[str]  # those with only a static vector
+    vector_size: int | None
+
+    @classmethod
+    def collect(
+        cls, sentences: Sequence[Sentence], inputs: Inputs, vectors: WordVectors | None
+    ) -> Self:
+        sentences = as_read(sentences, inputs)
+        counts = word_counts(sentences)
+        words = {w for w, n in counts.items() if inputs.words and n >= inputs.words.min_count}
+        return cls(
+            labels=sorted({label for s in sentences for label in s.labels if label}),
+            tags=sorted({tag for s in sentences for tag in s.tags if tag}),
+            characters=sorted({c for s in sentences for form in s.forms for c in composed(form)}),
+            words=sorted(words),
+            vector_words=[word for word in vectors.words if word not in words] if vectors else [],
+            vector_size=vectors.values.shape[1] if vectors else None,
+        )
+
+
+class Index(dict[str | None, int]):
+    """Numbers a list after the reserved indices. Anything else is UNKNOWN."""
+
+    def __init__(self, items: Iterable[str]) -> None:
+        super().__init__((item, number) for number, item in enumerate(items, start=RESERVED))
+
+    def __missing__(self, item: str | None) -> int:
+        return UNKNOWN
+
+
+def as_read(sentences: Sequence[Sentence], inputs: Inputs) -> Sequence[Sentence]:
+    return [sentence.lemmatised() for sentence in sentences] if inputs.lemmas else sentences
+
+
+def word_counts(sentences: Iterable[Sentence]) -> Counter[str]:
+    return Counter(word_key(form) for sentence in sentences for form in sentence.forms)

@@ -1,0 +1,1 @@
+"""The arithmetic under the layers: recurrences, matrix products and sums over trees."""

@@ -1,0 +1,149 @@
+"""An encoder and a decoder, from sentences to trees."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from depspectrum.config.network_settings import NetworkSettings
+from depspectrum.config.settings import Training
+from depspectrum.data.checks import whole_trees
+from depspectrum.data.downloads import encoder_folder
+from depspectrum.data.sentences import Sentence, composed
+from depspectrum.data.vectors import WordVectors
+from depspectrum.engine import ParseOptions
+from depspectrum.networks.annotator import Annotator
+from depspectrum.networks.decoders.common import Decoder
+from depspectrum.networks.decoders.graph import Graph
+from depspectrum.networks.decoders.second_order import SecondOrder
+from depspectrum.networks.decoders.stack_pointer import StackPointer
+from depspectrum.networks.encoder import Encoder
+from depspectrum.networks.inputs.batches import Example, Featuriser, collate, within_budget
+from depspectrum.networks.inputs.transformer import TransformerEmbedding, half_precision
+from depspectrum.networks.inputs.vocabulary import Vocabulary, as_read, word_counts
+from depspectrum.networks.learner import Learner
+from depspectrum.paths import ModelFolder
+from depspectrum.records import Calibration
+from depspectrum.tasks.parsing.confidence import fit_calibration, outcomes
+
+DECODERS: dict[str, Callable[[Any, int, int], Decoder]] = {
+    "graph": Graph,
+    "second_order": SecondOrder,
+    "stack_pointer": StackPointer,
+}
+PARSE_BATCH_TOKENS = 2000
+SMALLEST_BATCH_TOKENS = 400
+_PRETRAINED = "encoder.transformer.pretrained."  # stored apart, in the hub's own layout
+
+
+class Network(Learner[Example]):
+    def __init__(
+        self, settings: NetworkSettings, vocabulary: Vocabulary, transformer_folder: Path | None
+    ) -> None:
+        super().__init__()
+        self.settings, self.vocabulary = settings, vocabulary
+        transformer = None
+        if settings.inputs.transformer and transformer_folder:
+            transformer = TransformerEmbedding(settings.inputs.transformer, transformer_folder)
+        splitter = transformer.splitter if transformer else None
+        self.featurise = Featuriser(vocabulary, splitter, settings.inputs.lemmas)
+        self.encoder = Encoder(settings, vocabulary, transformer)
+        decoder = DECODERS[settings.family]
+        self.decoder = decoder(settings.decoder, self.encoder.size, len(vocabulary.labels))
+        self.calibration = Calibration()
+
+    @classmethod
+    def untrained(
+        cls, settings: NetworkSettings, train: Sequence[Sentence], vectors: WordVectors | None
+    ) -> Self:
+        pretrained = settings.inputs.transformer
+        vocabulary = Vocabulary.collect(train, settings.inputs, vectors)
+        folder = encoder_folder(pretrained.source) if pretrained else None
+        network = cls(settings, vocabulary, folder)
+        network.prepare(train, vectors)
+        return network
+
+    def prepare(self, train: Sequence[Sentence], vectors: WordVectors | None) -> None:
+        train = as_read(train, self.settings.inputs)
+        if words := self.encoder.words:
+            seen_once = [word for word, count in word_counts(train).items() if count == 1]
+            words.prepare(self.featurise.words, seen_once, vectors)
+        if transformer := self.encoder.transformer:
+            split = (transformer.splitter([composed(form) for form in s.forms]) for s in train)
+            transformer.train_rows(p for each in split for window in each.windows for p in window)
+
+    @property
+    def schedule(self) -> Training:
+        return self.settings.training
+
+    @property
+    def half_type(self) -> torch.dtype | None:
+        transformer = self.settings.inputs.transformer
+        return half_precision(transformer.precision, self.device) if transformer else None
+
+    def pretrained_parameters(self) -> Iterable[nn.Parameter]:
+        return self.encoder.transformer.parameters() if self.encoder.transformer else ()
+
+    def examples(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> list[Example]:
+        usable = train if self.decoder.takes_partial_trees else whole_trees(train, heads_only=True)
+        examples = [self.featurise(sentence, with_tree=True) for sentence in usable]
+        if (pretrained := self.encoder.transformer) and pretrained.settings.frozen:
+            pretrained.remember([*examples, *map(self.featurise, dev)])
+        return examples
+
+    def loss(self, examples: Sequence[Example]) -> Tensor:
+        batch = collate(examples, self.device)
+        states, tag_scores = self.encoder(batch)
+        loss = self.decoder.loss(states, batch)
+        return loss + self.encoder.tagger.loss(tag_scores, batch) if self.encoder.tagger else loss
+
+    @torch.no_grad()
+    def annotate(
+        self,
+        sentences: Sequence[Sentence],
+        options: ParseOptions = ParseOptions(),  # noqa: B008 (it is frozen)
+        batch_tokens: int = PARSE_BATCH_TOKENS,
+    ) -> list[Sentence]:
+        self.eval()
+        examples = {i: self.featurise(s) for i, s in enumerate(sentences) if len(s)}
+        order = sorted(examples, key=lambda index: examples[index].tokens)
+        if self.device.type == "cpu":  # where padding costs more than further batches do
+            tokens = sum(example.tokens for example in examples.values())
+            batch_tokens = min(batch_tokens, max(SMALLEST_BATCH_TOKENS, tokens // 10))
+        annotator = Annotator(self.decoder, self.vocabulary, self.calibration, options)
+        parsed = list(sentences)
+        parts = within_budget([examples[index] for index in order], batch_tokens)
+        waiting = [order[part] for part in parts]
+        while waiting:
+            rows = waiting.pop()
+            batch = collate([examples[index] for index in rows], self.device)
+            try:
+                given = [sentences[index] for index in rows]
+                annotated = annotator(given, batch, self.encoder(batch, options.keep))
+            except torch.OutOfMemoryError:
+                if len(rows) == 1:
+                    raise
+                waiting += [rows[: len(rows) // 2], rows[len(rows) // 2 :]]
+                continue
+            for index, sentence in zip(rows, annotated, strict=True):
+                parsed[index] = sentence
+        return parsed
+
+    def calibrate(self, dev: Sequence[Sentence]) -> None:
+        self.calibration = Calibration()
+        parsed = self.annotate(dev, ParseOptions(confidence=True))
+        self.calibration = fit_calibration(*outcomes(dev, parsed))
+
+    def own_weights(self) -> dict[str, Tensor]:
+        return {n: w for n, w in self.state_dict().items() if not n.startswith(_PRETRAINED)}
+
+    def write(self, folder: ModelFolder) -> Calibration:
+        weights = {name: weight.cpu().contiguous() for name, weight in self.own_weights().items()}
+        folder.weights.write_bytes(save(weights))
+        self.vocabulary.write(folder.vocabulary)
+        if self.encoder.transformer:
+            self.encoder.transformer.save(folder.transformer)
+        return self.calibration

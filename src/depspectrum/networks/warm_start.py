@@ -1,0 +1,71 @@
+"""Starting from another treebank's model, whose words, tags and labels differ."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from depspectrum.config.network_settings import NetworkSettings
+from depspectrum.data.sentences import Sentence
+from depspectrum.errors import InputError
+from depspectrum.networks.inputs.vocabulary import RESERVED, Vocabulary
+from depspectrum.networks.loading import read_weights
+from depspectrum.networks.network import Network
+from depspectrum.paths import ModelFolder
+
+
+def warm_started(settings: NetworkSettings, train: Sequence[Sentence], path: Path) -> Network:
+    """It keeps the old words and characters, and only if few-shot the old tags and labels."""
+    folder = ModelFolder(path)
+    old, new = Vocabulary.read(folder.vocabulary), Vocabulary.collect(train, settings.inputs, None)
+    words = {*old.words, *new.words}
+    if settings.few_shot:  # a few sentences show only some of them
+        inventories = {"tags": {*old.tags, *new.tags}, "labels": {*old.labels, *new.labels}}
+        new = new.model_copy(update={name: sorted(each) for name, each in inventories.items()})
+    vocabulary = new.model_copy(
+        update={
+            "words": sorted(words),
+            "characters": sorted({*old.characters, *new.characters}),
+            "vector_words": [word for word in old.vector_words if word not in words],
+            "vector_size": old.vector_size,
+        }
+    )
+    unlike = InputError(
+        f"{path} has other layers or inputs than these settings. Leave out the model's name, or "
+        "the settings that change them."
+    )
+    if bool(settings.inputs.transformer) != folder.transformer.is_dir():
+        raise unlike
+    network = Network(settings, vocabulary, folder.transformer)
+    sources, targets = read_weights(folder), network.own_weights()
+    if sources.keys() != targets.keys():
+        raise unlike
+    old_rows, new_rows = _row_names(old), _row_names(vocabulary)
+    with torch.no_grad():
+        for name, target in targets.items():
+            source = sources[name]
+            if name in old_rows and source.shape[1:] == target.shape[1:]:
+                known = {item: row for row, item in enumerate(old_rows[name])}
+                shared = [(row, known[x]) for row, x in enumerate(new_rows[name]) if x in known]
+                target[[to for to, _ in shared]] = source[[row for _, row in shared]]
+            elif source.shape == target.shape:
+                target.copy_(source)
+            else:
+                raise unlike
+    network.prepare(train, None)
+    return network
+
+
+def _row_names(vocabulary: Vocabulary) -> dict[str, Sequence[int | str]]:
+    """What each row stands for, in the weights whose rows follow an inventory."""
+    reserved = range(RESERVED)
+    return {
+        "encoder.words.trained.weight": [*reserved, *vocabulary.words],
+        "encoder.words.vectors": [*reserved, *vocabulary.words, *vocabulary.vector_words],
+        "encoder.spellings.network.embed.weight": [*reserved, *vocabulary.characters],
+        "encoder.tags.weight": [*reserved, *vocabulary.tags],
+        "encoder.tagger.scorer.weight": vocabulary.tags,
+        "encoder.tagger.scorer.bias": vocabulary.tags,
+        "encoder.tagger.embeddings.weight": vocabulary.tags,
+        "decoder.labels.weight": vocabulary.labels,
+    }

@@ -1,0 +1,82 @@
+"""A trained parser, as users hold it."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+
+from depspectrum.annotating.documents import ParseRequest, require_weighing
+from depspectrum.annotating.ranking import ranked
+from depspectrum.annotating.streaming import annotate_in_chunks
+from depspectrum.data.checks import check_parsable
+from depspectrum.data.sentences import FORM, UPOS, Sentence, sentence_from_columns
+from depspectrum.engine import Engine, ParseOptions
+from depspectrum.errors import InputError
+from depspectrum.tasks.parsing.confidence import without_confidence
+
+Words = str | Sequence[str]
+File = str | PathLike[str]
+
+
+class Parser:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._settings = engine.settings
+
+    def parse(
+        self,
+        sentences: File | Iterable[Words],
+        tags: Iterable[Words] | None = None,
+        *,
+        keep: bool = False,
+        confidence: bool = False,
+    ) -> list[Sentence]:
+        """Parse a file, or sentences given as lists of words, with their UPOS if needed.
+
+        A sentence given as one string is split at spaces.
+        """
+        if isinstance(sentences, str | PathLike):
+            request = ParseRequest.checked(Path(sentences), None, self._settings, keep)
+            given = [sentence for sentence in request.document if len(sentence)]
+        else:
+            given = _from_lists(list(sentences), None if tags is None else list(tags))
+            check_parsable(given, "the input", self._settings.inputs)
+        require_weighing(self._settings, keep, confidence)
+        options = ParseOptions(keep=keep, confidence=confidence)
+        return list(annotate_in_chunks(self._engine, given, options))
+
+    def parse_file(
+        self,
+        source: File,
+        out: File,
+        *,
+        keep: bool = False,
+        confidence: bool = False,
+        rank: bool = False,
+        upload: bool = False,
+        trees: Sequence[str] = (),
+    ) -> None:
+        """Stream a file of any size into `out`. The options are those of `depspectrum parse`."""
+        options = keep, confidence, rank, upload, trees
+        self._fulfil(ParseRequest.checked(Path(source), Path(out), self._settings, *options))
+
+    def _fulfil(self, request: ParseRequest) -> None:
+        options = ParseOptions(keep=request.keep, confidence=request.confidence or request.rank)
+        parsed = annotate_in_chunks(self._engine, request.sentences(), options, mark=request.upload)
+        if request.rank:
+            parsed = ranked(parsed)
+        request.write(parsed if request.confidence else map(without_confidence, parsed))
+
+
+def _from_lists(sentences: list[Words], tags: list[Words] | None) -> list[Sentence]:
+    def listed(words: Words) -> Sequence[str]:
+        return words.split() if isinstance(words, str) else words
+
+    if tags is not None and len(tags) != len(sentences):
+        raise InputError(f"there are {len(sentences)} sentences, but {len(tags)} lists of tags")
+    found = []
+    for index, words in enumerate(sentences):
+        columns: dict[int, Sequence[object]] = {FORM: listed(words)}
+        if tags is not None:
+            columns[UPOS] = listed(tags[index])
+        found.append(sentence_from_columns(columns, f"sentence {index + 1}", 1))
+    return found

@@ -1,1 +1,0 @@
-"""Parsers as torch modules: vocabulary, batches, the encoder, one module a decoder."""

@@ -1,0 +1,409 @@
+"""Each kind of job: the jobs that it needs, the results that it leaves, and its basis today."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from depspectrum.config.configuration import PUBLISHED
+from depspectrum.config.models import Size
+from depspectrum.config.settings import ParserSettings
+from depspectrum.hashes import digest
+from depspectrum.paths import PARTS, PUBLISHED_FILES, Layout, RunFolder
+from depspectrum.plan import basis
+from depspectrum.plan.catalogue import Catalogue
+from depspectrum.plan.keys import TUNING_SEED, EnsembleKey, RunKey, TrialKey
+from depspectrum.plan.study import Plan
+from depspectrum.records import Basis, Input
+from depspectrum.version import VERSION
+
+if TYPE_CHECKING:
+    from depspectrum.plan.current_inputs import CurrentInputs
+
+
+class Job(ABC):
+    rule: ClassVar[str]
+
+    def needs(self, catalogue: Catalogue) -> list[Job]:
+        return []
+
+    @abstractmethod
+    def results(self, layout: Layout) -> list[Path]:
+        """Its proof stands beside the first."""
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        """A job that leaves no proof needs none, and is run whenever it is asked for."""
+        return Basis(inputs={})
+
+
+@dataclass(frozen=True)
+class FromSplit(Job):
+    """A job that reads one treebank's parts."""
+
+    treebank: str
+
+    def needs(self, catalogue: Catalogue) -> list[Job]:
+        return [Split(self.treebank)]
+
+
+@dataclass(frozen=True)
+class Split(Job):
+    rule = "split"
+    treebank: str
+
+    def needs(self, catalogue: Catalogue) -> list[Job]:
+        return [Split(member) for member in catalogue.members(self.treebank)]
+
+    def results(self, layout: Layout) -> list[Path]:
+        data = layout.data(self.treebank)
+        return [data.manifest, *map(data.part, PARTS)]
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        corpus = today.catalogue.corpus(self.treebank)
+        if members := corpus.source.treebanks:
+            parts = [today.part(member, part) for member in members for part in PARTS]
+            return basis.of_split(corpus, basis.members_input(parts))
+        return basis.of_split(corpus, basis.source_input(corpus.source, corpus))
+
+
+@dataclass(frozen=True)
+class Subset(FromSplit):
+    rule = "subset"
+    size: int
+
+    def results(self, layout: Layout) -> list[Path]:
+        return [layout.data(self.treebank).subset(self.size)]
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        return basis.of_subset(today.part(self.treebank, "train"))
+
+
+@dataclass(frozen=True)
+class FastText(FromSplit):
+    rule = "fasttext"
+
+    def results(self, layout: Layout) -> list[Path]:
+        data = layout.data(self.treebank)
+        return [data.fasttext, data.fasttext_record]
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        settings = today.catalogue.texts(self.treebank)
+        assert settings
+        dev, test = (today.sentences(self.treebank, part, basis.HELD_OUT) for part in PARTS[1:])
+        return basis.of_fasttext(settings, dev, test)
+
+
+@dataclass(frozen=True)
+class TrimVectors(FromSplit):
+    rule = "vectors"
+
+    def needs(self, catalogue: Catalogue) -> list[Job]:
+        if catalogue.texts(self.treebank):
+            return [Split(self.treebank), FastText(self.treebank)]
+        return [Split(self.treebank)]
+
+    def results(self, layout: Layout) -> list[Path]:
+        data = layout.data(self.treebank)
+        return [data.vectors, data.coverage]
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        settings = today.catalogue.vectors(self.treebank)
+        assert settings
+        parts = [today.sentences(self.treebank, part, basis.WORDS_AND_LEMMAS) for part in PARTS]
+        return basis.of_vectors(settings, today.vector_source(self.treebank), parts)
+
+
+@dataclass(frozen=True)
+class Pieces(FromSplit):
+    rule = "pieces"
+    key: str
+
+    def results(self, layout: Layout) -> list[Path]:
+        return [layout.data(self.treebank).pieces(self.key)]
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        train = today.sentences(self.treebank, "train", basis.WORDS)
+        return basis.of_pieces(train, today.encoder(today.encoders[self.key]))
+
+
+@dataclass(frozen=True)
+class Training(Job):
+    """What a trial and a seeded run have in common."""
+
+    key: RunKey | TrialKey
+
+    @property
+    @abstractmethod
+    def seed(self) -> int: ...
+
+    @abstractmethod
+    def folder(self, layout: Layout) -> RunFolder: ...
+
+    @abstractmethod
+    def settings(self, today: CurrentInputs) -> ParserSettings: ...
+
+    def origin(self, catalogue: Catalogue) -> Train | None:
+        run = catalogue.origin(self.key.model, self.seed)
+        return Train(run) if run else None
+
+    def needs(self, catalogue: Catalogue) -> list[Job]:
+        treebank, model, size, _ = self.key
+        needs = _data_jobs(treebank, size, catalogue.uses_vectors(treebank, model))
+        return [*needs, origin] if (origin := self.origin(catalogue)) else needs
+
+    def results(self, layout: Layout) -> list[Path]:
+        return [self.folder(layout).record]
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        (treebank, model, size, _), catalogue = self.key, today.catalogue
+        settings, origin = self.settings(today), self.origin(catalogue)
+        columns = basis.training_columns(settings)
+        return basis.of_training(
+            settings,
+            self.seed,
+            train=today.sentences(treebank, "train", columns, size),
+            dev=today.sentences(treebank, "dev", columns),
+            vectors=today.vectors(treebank) if catalogue.uses_vectors(treebank, model) else None,
+            encoder=today.encoder(settings.pretrained) if settings.pretrained else None,
+            start=today.model(origin) if origin else None,
+        )
+
+
+@dataclass(frozen=True)
+class Tune(Training):
+    rule = "tune"
+    key: TrialKey
+
+    @property
+    def seed(self) -> int:
+        return TUNING_SEED
+
+    def folder(self, layout: Layout) -> RunFolder:
+        return layout.trial(*self.key)
+
+    def settings(self, today: CurrentInputs) -> ParserSettings:
+        return today.catalogue.trial_settings(self.key.treebank, self.key.model, self.key.trial)
+
+
+@dataclass(frozen=True)
+class Select(Job):
+    rule = "select"
+    treebank: str
+    model: str
+    size: Size
+
+    def trials(self, catalogue: Catalogue) -> list[Tune]:
+        names = catalogue.models[self.model].trials
+        return [Tune(TrialKey(self.treebank, self.model, self.size, name)) for name in names]
+
+    def needs(self, catalogue: Catalogue) -> list[Job]:
+        return list(self.trials(catalogue))
+
+    def results(self, layout: Layout) -> list[Path]:
+        return [layout.selection(self.treebank, self.model, self.size)]
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        trials = self.trials(today.catalogue)
+        return basis.of_selection({trial.key.trial: today.result(trial) for trial in trials})
+
+
+@dataclass(frozen=True)
+class Train(Training):
+    """It also parses its treebank's test set, and those predictions have their own proof."""
+
+    rule = "train"
+    key: RunKey
+
+    @property
+    def seed(self) -> int:
+        return self.key.seed
+
+    def folder(self, layout: Layout) -> RunFolder:
+        return layout.run(*self.key)
+
+    def search(self, catalogue: Catalogue) -> Select | None:
+        grid = catalogue.grid_of(*self.key[:3])
+        return Select(*grid) if grid else None
+
+    def needs(self, catalogue: Catalogue) -> list[Job]:
+        search = self.search(catalogue)
+        return super().needs(catalogue) + ([search] if search else [])
+
+    def settings(self, today: CurrentInputs) -> ParserSettings:
+        return today.run_settings(self)
+
+    def resolve_settings(self, today: CurrentInputs) -> ParserSettings:
+        """Until its grid has been searched again, the values chosen last time stand in."""
+        catalogue, model = today.catalogue, self.key.model
+        settings = catalogue.run_settings(self.key.treebank, model)
+        if not (search := self.search(catalogue)):
+            return settings
+        if selection := today.selection(search):
+            return settings.changed(selection.best_for(catalogue.tuned(model)))
+        return today.as_last_tuned(self, settings)
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        found, search = super().basis(today), self.search(today.catalogue)
+        if search and not today.selection(search):
+            return Basis(settings=found.settings, inputs=found.inputs | {basis.GRID: basis.UNKNOWN})
+        return found
+
+
+@dataclass(frozen=True)
+class Predict(Job):
+    rule = "predict"
+    key: RunKey
+    target: str
+
+    def needs(self, catalogue: Catalogue) -> list[Job]:
+        return [Train(self.key), Split(self.target)]
+
+    def results(self, layout: Layout) -> list[Path]:
+        return [layout.run(*self.key).predictions(self.target)]
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        (treebank, model, _, _), catalogue = self.key, today.catalogue
+        own = self.target == treebank
+        examine = own and catalogue.examines(treebank, model)
+        run = Train(self.key)
+        columns = basis.parsing_columns(run.settings(today), examine)
+        # Its own predictions are asked about only once the training is known to be up to date.
+        record = basis.result_input(run.folder(today.layout).record) if own else today.result(run)
+        return basis.of_predictions(record, today.sentences(self.target, "test", columns), examine)
+
+
+@dataclass(frozen=True)
+class Vote(Job):
+    rule = "vote"
+    key: EnsembleKey
+
+    def needs(self, catalogue: Catalogue) -> list[Job]:
+        return [Train(run) for run in self.key.members]
+
+    def results(self, layout: Layout) -> list[Path]:
+        return [layout.ensemble(*self.key).predictions(self.key.treebank)]
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        scored = (Score(run, self.key.treebank) for run in self.key.members)
+        return basis.of_vote([each.predictions(today) for each in scored])
+
+
+@dataclass(frozen=True)
+class Score(Job):
+    key: RunKey | EnsembleKey
+    target: str
+
+    @property
+    def rule(self) -> str:  # type: ignore[override]
+        return "score" if isinstance(self.key, RunKey) else "score_ensemble"
+
+    @property
+    def predictor(self) -> Job:
+        if isinstance(self.key, EnsembleKey):
+            return Vote(self.key)
+        own = self.target == self.key.treebank
+        return Train(self.key) if own else Predict(self.key, self.target)
+
+    def folder(self, layout: Layout) -> RunFolder:
+        return layout.run(*self.key) if isinstance(self.key, RunKey) else layout.ensemble(*self.key)
+
+    def predictions(self, today: CurrentInputs) -> Input:
+        path = self.folder(today.catalogue.layout).predictions(self.target)
+        return today.result(self.predictor, path)
+
+    def needs(self, catalogue: Catalogue) -> list[Job]:
+        return [self.predictor, Split(self.target)]
+
+    def results(self, layout: Layout) -> list[Path]:
+        return [self.folder(layout).scores(self.target)]
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        return basis.of_scores(today.part(self.target, "test"), self.predictions(today))
+
+
+@dataclass(frozen=True)
+class Report(Job):
+    """On a study, or on one of its treebanks."""
+
+    plan: Plan = field(compare=False)
+    study: str
+    treebank: str | None = None
+
+    @classmethod
+    def on(cls, plan: Plan, treebank: str | None = None) -> Report:
+        return cls(plan, plan.name, treebank)
+
+    @property
+    def rule(self) -> str:  # type: ignore[override]
+        return "language_report" if self.treebank else "study_report"
+
+    def needs(self, catalogue: Catalogue) -> list[Job]:
+        plan = self.plan
+        scores = [Score(key, key.treebank) for key in plan.runs()]
+        scores += [Score(key, key.treebank) for key in plan.ensembles()]
+        scores += [Score(each.run, each.target) for each in plan.transfers()]
+        pieces = [Pieces(treebank, key) for (treebank, _), key in plan.encoder_keys().items()]
+        return list(dict.fromkeys([*scores, *pieces]))
+
+    def results(self, layout: Layout) -> list[Path]:
+        folder = layout.report(self.study)
+        if self.treebank:
+            return [folder.language_page(self.treebank)]
+        return [folder.page, folder.headline, folder.scores]
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        """A report is cheap, so any change to its study or to the release makes it again."""
+        study = Input(sha256=digest(self.plan.model_dump(mode="json")))
+        return Basis(
+            settings={"release": VERSION},
+            inputs={"study": study, "results": today.everything_before(self)},
+        )
+
+
+@dataclass(frozen=True)
+class Rehearse(Job):
+    """It tries the machine as it is today, so it has no proof and is always run again."""
+
+    rule = "rehearse_model"
+    treebank: str
+    model: str
+    size: Size
+
+    def needs(self, catalogue: Catalogue) -> list[Job]:
+        has_vectors = catalogue.rehearses_vectors(self.treebank, self.model)
+        return _data_jobs(self.treebank, self.size, has_vectors)
+
+    def results(self, layout: Layout) -> list[Path]:
+        return [layout.rehearsal(self.treebank, self.model, self.size)]
+
+
+@dataclass(frozen=True)
+class PartialReport(Job):
+    """It needs nothing, so it starts no training. It leaves no proof."""
+
+    rule = "partial_report"
+    study: str
+
+    def results(self, layout: Layout) -> list[Path]:
+        return [layout.report(self.study).partial.page]
+
+
+@dataclass(frozen=True)
+class PublishedReport(Job):
+    rule = "published_report"
+
+    def results(self, layout: Layout) -> list[Path]:
+        return [layout.report(PUBLISHED).page]
+
+    def basis(self, today: CurrentInputs | None = None) -> Basis:
+        tables = {path.name: basis.result_input(path) for path in PUBLISHED_FILES}
+        return Basis(settings={"release": VERSION}, inputs=tables)
+
+
+def _data_jobs(treebank: str, size: Size, has_vectors: bool) -> list[Job]:
+    needs: list[Job] = [Split(treebank)]
+    if size != "full":
+        needs.append(Subset(treebank, size))
+    return [*needs, TrimVectors(treebank)] if has_vectors else needs

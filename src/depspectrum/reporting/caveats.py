@@ -1,0 +1,100 @@
+"""What a study's report warns of."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import pandas as pd
+
+from depspectrum.analysis.score_tables import FAULT_COLUMNS, read_score_tables
+from depspectrum.paths import PARTS, PUBLISHED_SCORES, PUBLISHED_TREEBANKS
+from depspectrum.plan import Plan, RunKey
+from depspectrum.reporting.report_data import model_labels
+from depspectrum.reporting.study_records import StudyRecords
+from depspectrum.reporting.wording import listed, number, plural
+
+NOTABLE_OVERLAP = 5  # per cent
+
+
+def gaps(study: StudyRecords) -> list[str]:
+    warnings = []
+    if study.missing:
+        share = f"{len(study.missing)} of {len(study.plan.runs())}"
+        warnings.append(f"Incomplete: {share} runs are missing or out of date.")
+        warnings += _named("Missing", study.missing)
+    if waiting := len(study.plan.ensembles()) - len(study.ensembles):
+        warnings.append(f"Incomplete: {plural(waiting, 'ensemble')} still to be voted and scored.")
+    plan = study.plan
+    expected = sum(each.source in study.runs for each in plan.transfers())
+    if waiting := expected - len(study.transfers):
+        warnings.append(f"Incomplete: {plural(waiting, 'transfer')} still to be scored.")
+    warnings += absences(plan)
+    diverged = [key for key, run in study.runs.items() if run.status == "diverged"]
+    warnings += _named("Diverged, and scored with the best weights from before that", diverged)
+    if study.plan.study.beside_published:
+        warnings += size_differences(study)
+    repeats = {
+        f"{key.treebank} has only {sentences:,} training sentences, so the size {key.size} "
+        "repeats another and is left out."
+        for key, sentences in study.repeated.items()
+    }
+    return warnings + sorted(repeats)
+
+
+def reply_warnings(plan: Plan, scores: pd.DataFrame, transfers: pd.DataFrame) -> Iterator[str]:
+    elsewhere = transfers.query("source != target") if len(transfers) else transfers
+    for where, table in (("", scores), (" on the targets", elsewhere)):
+        if "replies" not in table:
+            continue
+        for model, runs in table.dropna(subset="replies").groupby("model", sort=False):
+            if faults := runs[list(FAULT_COLUMNS.values())].to_numpy().sum():
+                share = f"{number(faults)} of {number(runs['replies'].sum())}"
+                yield f"{model_labels(plan)[model]}: {share} replies{where} were malformed."
+
+
+def overlap_warnings(transfers: pd.DataFrame) -> Iterator[str]:
+    """Two names can hide the same sentences. A few short ones are alike by chance."""
+    if transfers.empty:
+        return
+    for (source, target), runs in transfers.query("seen == 0").groupby(["source", "target"]):
+        if (share := runs["overlap"].max()) >= NOTABLE_OVERLAP:
+            yield (
+                f"{number(share)}% of the test words of {target} are in sentences that {source} "
+                "trains on, so that transfer is overstated."
+            )
+
+
+def _named(heading: str, runs: list[RunKey]) -> list[str]:
+    lines = []
+    for treebank, of_treebank in groupby(runs, key=lambda run: run.treebank):
+        parts = [
+            f"{model} at size {size}, seed {listed(str(run.seed) for run in group)}"
+            for (model, size), group in groupby(of_treebank, key=lambda run: run[1:3])
+        ]
+        lines.append(f"{heading}: {treebank} ({'; '.join(parts)}).")
+    return lines
+
+
+def size_differences(study: StudyRecords) -> list[str]:
+    published = read_score_tables(PUBLISHED_SCORES, PUBLISHED_TREEBANKS).treebanks
+    differences = []
+    for name in study.manifests:
+        if name not in published.index:
+            continue
+        ours = [study.manifests[name].parts[part].sentences for part in PARTS]
+        theirs = [int(published.loc[name, f"{part}_sentences"]) for part in PARTS]
+        if ours != theirs:
+            differences.append(
+                f"{name} has {listed(map(number, ours))} train, dev and test sentences, where the "
+                f"paper's Table 1 has {listed(map(number, theirs))}."
+            )
+    return differences
+
+
+def absences(plan: Plan) -> Iterator[str]:
+    undecided, present = plan.undecided(plan.treebanks), plan.present(plan.treebanks)
+    for name, treebank in plan.treebanks.items():
+        about = f"{treebank.language} ({name})"
+        if name in undecided:
+            yield f"{about} is optional, and is counted once its source has been fetched."
+        elif name not in present:
+            yield f"{about} is left out: {treebank.source.location} has none of its files."

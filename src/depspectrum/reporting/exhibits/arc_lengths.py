@@ -1,0 +1,27 @@
+"""Errors by the distance to the right head."""
+
+from depspectrum.analysis.relations import LENGTHS, lengths
+from depspectrum.reporting.error_groups import POOLED, by_treebank, pooled_arcs
+from depspectrum.reporting.figure import Figure, label, legend, look, panels
+from depspectrum.reporting.report_data import ReportData
+from depspectrum.reporting.study_records import StudyRecords
+from depspectrum.reporting.table import Table
+
+
+def figure(report: ReportData, study: StudyRecords) -> Figure:
+    drawing, [axes] = panels(report, 1, height=3.1 + 0.1 * len(report.models))
+    names, pooled = list(LENGTHS.values()), pooled_arcs(report, study)
+    for model, arcs in pooled.items():
+        right = {names.index(group.name): group.shares[0] for group in lengths(arcs)}
+        style = look(report, model)
+        axes.plot(0, right.pop(0, float("nan")), **style)  # the root is not a length
+        axes.plot(list(right), list(right.values()), **style)
+    axes.set_xticks(range(len(names)), names)
+    label(axes, "", "Distance to the right head, in words", "LAS")
+    legend(drawing, [(report.model(model), look(report, model)) for model in pooled])
+    return Figure("arc_lengths", "Accuracy by arc length", POOLED, drawing)
+
+
+def table(report: ReportData, study: StudyRecords) -> Table:
+    """For its CSV alone, since the figure says the same."""
+    return Table("arc_lengths", "", "", [], [], by_treebank(study, "length", lengths))

@@ -1,0 +1,59 @@
+"""Accuracy against the number of weights, for each series of models."""
+
+import pandas as pd
+
+from depspectrum.analysis.score_tables import CELL
+from depspectrum.reporting.figure import Figure, label, legend, nth_look, panels
+from depspectrum.reporting.report_data import ReportData
+from depspectrum.reporting.table import CELL_HEADINGS, Table, Text
+from depspectrum.reporting.wording import number
+
+_RANKS = {"lstm_rank": "BiLSTM rank", "arc_rank": "Arc MLP rank"}
+
+
+def figure(report: ReportData) -> Figure | None:
+    if not report.series or _means(report).empty:
+        return None
+    cells = _means(report).groupby(CELL, sort=False)
+    drawing, grid = panels(report, len(cells))
+    styles = {name: nth_look(index) for index, name in enumerate(report.series)}
+    for axes, ((treebank, size), models) in zip(grid, cells, strict=True):
+        for name, line in models.groupby("series", sort=False):
+            x, spread = line["parameters"] / 1e6, line["las_sd"].fillna(0)
+            axes.errorbar(x, line["las"], spread, capsize=2, **styles[name])
+        heading = f"{report.treebank(treebank)}, {size:,} sentences"
+        label(axes, heading, "Trained weights (millions)", "LAS")
+    legend(drawing, list(styles.items()))
+    caption = "Mean test score, with one standard deviation over seeds."
+    return Figure("capacity", "LAS against the number of weights", caption, drawing)
+
+
+def table(report: ReportData) -> Table | None:
+    if not report.series:
+        return None
+    data = _means(report)
+    rows = [
+        [
+            *(report.treebank(row["treebank"]), number(row["train_sentences"])),
+            *(report.model(row["model"]), number(row["parameters"] / 1e6, 2)),
+            *(number(row[column], 1) for column in ("las", *_RANKS)),
+        ]
+        for row in data.to_dict("records")
+    ]
+    headings = [*CELL_HEADINGS, Text("Model"), "Trained weights (M)", "LAS", *_RANKS.values()]
+    caption = (
+        "Means over seeds. A rank is the exponential of the entropy of a matrix's singular values, "
+        "averaged over that part's matrices."
+    )
+    title = "Accuracy, size and effective rank"
+    return Table("capacity", title, report.caption(caption), headings, rows, data)
+
+
+def _means(report: ReportData) -> pd.DataFrame:
+    """The models of each series, at each treebank and size."""
+    members = [(name, model) for name, models in report.series.items() for model in models]
+    scores = report.findings.score_tables.scores
+    runs = scores.reindex(columns=[*CELL, "model", "las", "parameters", *_RANKS])
+    groups = runs.groupby([*CELL, "model"], sort=False)
+    means = groups.mean().assign(las_sd=groups["las"].std()).reset_index()
+    return pd.DataFrame(members, columns=["series", "model"]).merge(means)

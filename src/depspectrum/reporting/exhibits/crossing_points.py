@@ -1,0 +1,103 @@
+"""Figure 2: the gap between two models against training size, and where it is zero."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from depspectrum.analysis.crossover import Crossover
+from depspectrum.analysis.curves import Curve
+from depspectrum.analysis.findings import Findings
+from depspectrum.analysis.trends import Trend
+from depspectrum.reporting.figure import (
+    GREY,
+    SIZES,
+    Figure,
+    label,
+    look,
+    named_points,
+    panels,
+    size_axis,
+)
+from depspectrum.reporting.notes import reason, why_not_drawn
+from depspectrum.reporting.report_data import ReportData
+from depspectrum.reporting.wording import number
+
+
+def as_opening_figure(report: ReportData) -> Figure | None:
+    """It opens the report if there are no learning curves to do so."""
+    return figure(report) if _opens(report) else None
+
+
+def as_later_figure(report: ReportData) -> Figure | None:
+    return None if _opens(report) else figure(report)
+
+
+def figure(report: ReportData) -> Figure:
+    title = "Figure 2. Where the models cross"
+    trends, curves = _drawn(report.findings)
+    if not trends and not curves:
+        reasons = [reason(trend, trend.notes[0]) for trend in report.findings.trends_in("las")]
+        return Figure("scaling", title, why_not_drawn(report.findings, reasons), None)
+    drawing, grid = panels(report, len(trends) + len(curves), 3.4, not (trends and curves))
+    for axes, trend in zip(grid, trends, strict=False):
+        _draw_trend(report, axes, trend)
+    for axes, curve in zip(grid[len(trends) :], curves, strict=True):
+        _draw_curve(report, axes, curve)
+    caption = (
+        "Below zero the baseline is beaten. The shaded band is the 95% confidence band. "
+        "A star marks a crossover, and the bar through it the sizes at which the band holds zero."
+    )
+    return Figure("scaling", title, caption, drawing)
+
+
+def _drawn(findings: Findings) -> tuple[list[Trend], list[Curve]]:
+    trends = [trend for trend in findings.trends_in("las") if trend.line is not None]
+    return trends, [curve for curve in findings.curves if curve.contrast.metric != "uas"]
+
+
+def _opens(report: ReportData) -> bool:
+    return any(_drawn(report.findings)) and not report.findings.sizes_of_curves
+
+
+def _draw_trend(report: ReportData, axes: Axes, trend: Trend) -> None:
+    assert trend.line is not None
+    style, points = look(report, trend.contrast.rival), trend.points
+    sizes = np.geomspace(points["train_sentences"].min(), points["train_sentences"].max(), 100)
+    fitted = trend.line[0] + trend.line[1] * np.log10(sizes)
+    if trend.covariance is not None:
+        margin = trend.margin(np.log10(sizes))
+        low, high = fitted - margin, fitted + margin
+        axes.fill_between(sizes, low, high, color=style["color"], alpha=0.15, lw=0)
+    axes.plot(sizes, fitted, color=style["color"], linestyle=style["linestyle"])
+    size_axis(axes)
+    named = {"x": points["train_sentences"], "y": points["rer"], "name": points["treebank"]}
+    named_points(axes, pd.DataFrame(named), style)
+    bounded = trend.crossover.low and trend.crossover.high and not trend.extrapolates
+    _mark(axes, trend.crossover if bounded else Crossover(), sizes[0], sizes[-1])
+    label(axes, report.rival(trend.contrast), SIZES, "RER (LAS)")
+
+
+def _draw_curve(report: ReportData, axes: Axes, curve: Curve) -> None:
+    style = look(report, curve.contrast.rival)
+    if curve.margin is not None:
+        low, high = curve.lead - curve.margin, curve.lead + curve.margin
+        axes.fill_between(curve.sizes, low, high, color=style["color"], alpha=0.15, lw=0)
+    axes.plot(curve.observed, np.interp(curve.observed, curve.sizes, curve.lead), **style)
+    size_axis(axes, curve.observed)
+    ends = curve.observed if curve.margin is not None else [curve.crossover.size or 0]
+    _mark(axes, curve.crossover, ends[0], ends[-1])
+    place = f"{report.treebank(curve.treebank)}, {curve.contrast.metric.upper()}"
+    heading = f"{report.rival(curve.contrast)}: {place}"
+    label(axes, heading, SIZES, "The baseline's lead (points)")
+
+
+def _mark(axes: Axes, crossover: Crossover, smallest: float, largest: float) -> None:
+    axes.axhline(0, color=GREY, linewidth=1)
+    if crossover.size is not None:
+        ends = [max(crossover.low or 0, smallest), min(crossover.high or largest, largest)]
+        along_the_foot = axes.get_xaxis_transform()
+        axes.axvline(crossover.size, ymin=0.04, color=GREY, linewidth=0.8, linestyle=":")
+        axes.plot(ends, [0.04, 0.04], "|-", color="black", transform=along_the_foot)
+        axes.plot(crossover.size, 0.04, "*", color="black", markersize=11, transform=along_the_foot)
+        text = f"crossover at {number(crossover.size)}"
+        axes.text(0.98, 0.97, text, transform=axes.transAxes, ha="right", va="top")

@@ -1,0 +1,47 @@
+"""The table that backs the answer: the best model at each size, and how clear its lead is."""
+
+import pandas as pd
+
+from depspectrum.analysis.score_tables import CELL
+from depspectrum.reporting.report_data import ReportData
+from depspectrum.reporting.table import CELL_HEADINGS, Best, Table, Text
+from depspectrum.reporting.wording import ABSENT, interval, listed, number
+
+
+def table(report: ReportData) -> Table:
+    rows, data = [], []
+    for leader in report.findings.leaders:
+        lead = leader.lead.value if leader.lead else None
+        low, high = leader.lead.ends if leader.lead else (None, None)
+        verdict = "not detectable" if leader.level_with else "clear"
+        names = (leader.treebank, leader.size, leader.model, leader.las, leader.runner_up)
+        data.append((*names, lead, low, high))
+        rows.append(
+            [
+                *(report.treebank(leader.treebank), number(leader.size)),
+                *(Best(report.model(leader.model)), number(leader.las, 1)),
+                *(report.model(leader.runner_up or ABSENT), number(lead, 1)),
+                *(interval(low, high, 1), ABSENT if low is None else verdict),
+            ]
+        )
+    headings = [*CELL_HEADINGS, Text("Highest"), "LAS", Text("Runner-up"), "Lead"]
+    if any(row[-1] != ABSENT for row in rows):
+        headings += ["95% interval", Text("Difference")]
+        varied = {
+            "test sentences": report.findings.score_tables.counts,
+            "seeds": report.findings.means["runs"].max() > 1,
+        }
+        sources = listed(name for name, present in varied.items() if present)
+        caption = (
+            f"The interval allows for the choice of {sources}. "
+            "A difference is clear if it is so against every other model, with Holm's "
+            "correction for the number of rows."
+        )
+    elif any(leader.runner_up for leader in report.findings.leaders):
+        caption = "There is no score for each seed, so the leads have no interval."
+    else:
+        caption, headings = "No other model has a score to compare.", headings[:-2]
+    columns = [*CELL, "model", "las", "runner_up", "lead", "lead_low", "lead_high"]
+    title, frame = "The highest mean LAS at each size", pd.DataFrame(data, columns=columns)
+    rows = [row[: len(headings)] for row in rows]
+    return Table("leaders", title, report.caption(caption), headings, rows, frame)

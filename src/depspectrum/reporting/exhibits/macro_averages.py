@@ -1,0 +1,30 @@
+"""Each model's mean over treebanks."""
+
+import numpy as np
+
+from depspectrum.reporting.report_data import ReportData
+from depspectrum.reporting.table import Table, Text, with_deviations
+
+
+def table(report: ReportData) -> Table | None:
+    """Only of models that have a score on every treebank, or the averages could not be compared."""
+    means, metrics = report.findings.means, report.findings.score_tables.metrics[::-1]
+    treebanks = means["treebank"].nunique()
+    if treebanks == 1:
+        return None
+    sizes = means["train_sentences"]
+    largest = sizes == sizes.groupby(means["treebank"]).transform("max")
+    groups = means[largest].dropna(subset="mean").groupby(["model", "metric"], sort=False)
+    data = groups.agg(mean=("mean", "mean"), sd=("sd", "mean"))[groups.size() == treebanks]
+    columns = []
+    for metric in metrics:
+        values = [data.T.get((model, metric), (np.nan, np.nan)) for model in report.models]
+        columns.append(with_deviations(values))
+    rows = [[report.model(m), *cells] for m, *cells in zip(report.models, *columns, strict=True)]
+    caption = (
+        f"The mean over {treebanks} treebanks, each at its largest size, ± their mean standard "
+        "deviation over seeds."
+    )
+    headings = [Text("Model"), *map(str.upper, metrics)]
+    title = "Macro-averages"
+    return Table("macro", title, report.caption(caption), headings, rows, data.reset_index())

@@ -1,0 +1,29 @@
+"""Dev LAS after each epoch, for every run."""
+
+from matplotlib import ticker
+
+from depspectrum.reporting.figure import Figure, label, legend, look, panels
+from depspectrum.reporting.report_data import ReportData
+from depspectrum.reporting.study_records import StudyRecords
+
+
+def figure(report: ReportData, study: StudyRecords) -> Figure | None:
+    runs = {key: run for key, run in study.runs.items() if run.dev_las is not None}
+    if not runs:
+        return None
+    cells = report.findings.cells
+    drawing, grid = panels(report, len(cells), height=2.6)
+    by_cell = dict(zip(cells, grid, strict=True))
+    for key, run in runs.items():
+        if best := run.best:
+            las = [epoch.dev_las or 0 for epoch in run.history]
+            style = look(report, key.model)
+            style.update(linewidth=1, markevery=[best.epoch - 1])
+            by_cell[key.treebank, run.train.sentences].plot(range(1, len(las) + 1), las, **style)
+    for (treebank, size), axes in by_cell.items():
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(6, integer=True))
+        label(axes, f"{report.treebank(treebank)}, {size:,} sentences", "Epoch", "Dev LAS")
+    models = dict.fromkeys(key.model for key in runs)
+    legend(drawing, [(report.model(model), look(report, model)) for model in models])
+    caption = "One line a seed. The marker is the epoch whose weights were kept."
+    return Figure("training_curves", "Training curves", caption, drawing)

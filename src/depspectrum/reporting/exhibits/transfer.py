@@ -1,0 +1,98 @@
+"""The exhibits on transfer: each source's score on each target."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib import figure, patches
+
+from depspectrum.reporting.figure import Figure
+from depspectrum.reporting.report_data import ReportData
+from depspectrum.reporting.table import Best, Table, Text
+from depspectrum.reporting.wording import listed, number, plural
+
+_CONDITION = ["model", "size", "shots"]
+
+
+def exhibits(report: ReportData) -> list[Table | Figure]:
+    if report.transfers.empty:
+        return []
+    return [heat_map(report), table(report, "las"), table(report, "uas")]
+
+
+def heat_map(report: ReportData) -> Figure:
+    views = list(_matrices(report, "las"))
+    sources, targets = views[0][1].shape
+    columns = min(len(views), max(1, 12 // (targets + 1)))
+    rows = math.ceil(len(views) / columns)
+    size = (min(9, 2.6 + 0.62 * targets * columns), 0.9 + rows * (0.7 + 0.3 * sources))
+    drawing = figure.Figure(figsize=size, layout="constrained")
+    grid = list(drawing.subplots(rows, columns, squeeze=False, sharey=True).flat)
+    for unused in grid[len(views) :]:
+        unused.remove()
+    for number_drawn, (axes, (title, means, seen)) in enumerate(zip(grid, views, strict=False)):
+        image = axes.imshow(means, cmap="Blues", vmin=0, vmax=100, aspect="auto")
+        for (row, column), las in np.ndenumerate(means):
+            colour = "white" if las > 60 else "black"
+            axes.text(column, row, number(las, 1), ha="center", va="center", size=8, color=colour)
+            if seen.iloc[row, column]:
+                box = patches.Rectangle((column - 0.45, row - 0.42), 0.9, 0.84, fill=False)
+                axes.add_patch(box)
+        named = number_drawn >= len(views) - columns
+        names = [name if named else "" for name in means.columns]
+        axes.set_xticks(range(targets), names, rotation=35, ha="right", rotation_mode="anchor")
+        axes.set_yticks(range(sources), means.index)
+        axes.set(title=title.replace(", ", ",\n", 1))
+        axes.grid(False)
+    drawing.supxlabel("Target", size=9)
+    drawing.supylabel("Source", size=9)
+    drawing.colorbar(image, ax=grid[: len(views)], label="LAS", aspect=30)
+    caption = "Mean LAS over seeds. In a box, the source holds the target's own training set."
+    return Figure("transfer", "Transfer from source to target", caption, drawing)
+
+
+def table(report: ReportData, metric: str) -> Table:
+    rows = []
+    for title, means, seen in _matrices(report, metric):
+        unseen = means.mask(seen)
+        for source, row in means.iterrows():
+            cells = []
+            for target, value in row.items():
+                cell = f"({number(value, 1)})" if seen.loc[source, target] else number(value, 1)
+                is_best = unseen.loc[source, target] == unseen[target].max()
+                cells.append(Best(cell) if is_best else cell)
+            rows.append([title, source, *cells, number(unseen.loc[source].mean(), 1)])
+    caption = (
+        "Means over seeds, with each target's best source in bold. In brackets, the source holds "
+        "the target's own training set. A row's mean leaves those out."
+    )
+    headings = [Text("Model"), Text("Source"), *means.columns, "Mean"]
+    title = f"Transfer, {metric.upper()}"
+    return Table(f"transfer_{metric}", title, report.caption(caption), headings, rows)
+
+
+def best_sources(report: ReportData) -> Iterator[str]:
+    for title, means, seen in _matrices(report, "las"):
+        unseen = means.mask(seen).dropna(axis=1, how="all")
+        picks = [
+            f"{column.idxmax()} for {target} ({number(column.max(), 1)} LAS)"
+            for target, column in unseen.items()
+        ]
+        if picks:
+            yield f"{title}: the highest-scoring other source is {listed(picks)}."
+
+
+def _matrices(report: ReportData, metric: str) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
+    """For each model, size and number of shots: its title, its means, and which were seen."""
+    every = report.transfers
+    shape = {"index": every["source"].unique(), "columns": every["target"].unique()}
+    conditions = every.sort_values("shots", kind="stable").groupby(_CONDITION, sort=False)
+    for (model, size, shots), runs in conditions:
+        cells = runs.groupby(["source", "target"])
+        means = cells[metric].mean().unstack().reindex(**shape)
+        seen = cells["seen"].max().unstack().reindex(**shape) == 1
+        names = {"index": report.transfer_name, "columns": report.transfer_name}
+        sized = f" on {size} sentences" if every["size"].nunique() > 1 else ""
+        after = f"after {plural(shots, 'target sentence')}" if shots else "with no target data"
+        yield f"{report.model(model)}{sized}, {after}", means.rename(**names), seen.rename(**names)

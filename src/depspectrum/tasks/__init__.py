@@ -1,0 +1,1 @@
+"""What is predicted, and how a prediction is judged. Nothing here needs torch."""

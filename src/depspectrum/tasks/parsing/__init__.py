@@ -1,0 +1,1 @@
+"""Dependency parsing: its metrics, its best tree, its confidences, and how seeds vote."""

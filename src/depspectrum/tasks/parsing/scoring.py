@@ -1,0 +1,141 @@
+"""The one scorer: attachment scores under three rules, and tagging accuracy."""
+
+import logging
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import zip_longest
+from pathlib import Path
+from typing import Self, get_args
+
+from depspectrum.config.studies import Rule
+from depspectrum.data.checks import unreviewed_notice
+from depspectrum.data.sentences import FAULT, Sentence, composed, read_sentences
+from depspectrum.data.treebank import PARSER, read_treebank
+from depspectrum.errors import InputError, unknown
+from depspectrum.records import Counts, ScoreRecord
+
+log = logging.getLogger(__name__)
+
+RULES: tuple[Rule, ...] = get_args(Rule)
+
+
+@dataclass(frozen=True)
+class Score:
+    """Percentages, over `words` scored words. `upos` is over every word that has a gold tag."""
+
+    uas: float
+    las: float
+    words: int
+    upos: float | None = None
+
+    @classmethod
+    def of(cls, counts: Counts) -> Self:
+        words = sum(counts.words)
+        uas, las = (100 * sum(each) / max(words, 1) for each in (counts.heads, counts.labelled))
+        tags, tagged = map(sum, counts.tally("upos"))
+        upos = 100 * tagged / tags if tags else None
+        return cls(uas, las, words, upos)
+
+
+def scored_words(gold: Sentence, rule: Rule) -> list[int]:
+    """Counted from 0. Words whose gold head or label is blank are not scored."""
+    return [
+        word
+        for word, form in enumerate(gold.forms)
+        if None not in (gold.heads[word], gold.labels[word])
+        and not (rule == "supar" and _is_punctuation(form))
+    ]
+
+
+def count(gold: Iterable[Sentence], predicted: Iterable[Sentence], rule: Rule) -> Counts:
+    words, heads, labelled, tags, tagged = [], [], [], [], []
+    for expected, found in aligned(gold, predicted):
+        scored = scored_words(expected, rule)
+        attached = [word for word in scored if expected.heads[word] == found.heads[word]]
+        words.append(len(scored))
+        heads.append(len(attached))
+        pairs = ((expected.labels[word], found.labels[word]) for word in attached)
+        labelled.append(sum(label_under(a, rule) == label_under(b, rule) for a, b in pairs))
+        right = [a == b for a, b in zip(expected.tags, found.tags, strict=True) if a]
+        tags.append(len(right))
+        tagged.append(sum(right))
+    return Counts(words=words, heads=heads, labelled=labelled, tags=tags, tagged=tagged)
+
+
+def score_files(gold: Path, predicted: Path, rule: Rule, trees: Sequence[str] = ()) -> Score:
+    if rule not in RULES:
+        raise InputError(unknown("scoring rule", rule, RULES))
+    score = Score.of(count(*read_pair(gold, predicted, trees), rule))
+    if not score.words:
+        raise InputError(f"{gold} has no annotated word to score. The gold file comes first.")
+    return score
+
+
+def read_pair(
+    gold: Path, predicted: Path, trees: Sequence[str]
+) -> tuple[Iterator[Sentence], Iterator[Sentence]]:
+    return _reviewed(gold, trees), read_treebank([predicted], [PARSER])
+
+
+def score_under_every_rule(gold: Path, predicted: Path) -> ScoreRecord:
+    expected, found = list(read_sentences(gold)), list(read_sentences(predicted))
+    counts: dict[str, Counts] = {rule: count(expected, found, rule) for rule in RULES}
+    return ScoreRecord(counts=counts, faults=faults_in(found))
+
+
+def faults_in(parsed: Iterable[Sentence]) -> Counter[str]:
+    return Counter(filter(None, (sentence.comment(FAULT) for sentence in parsed)))
+
+
+def warn_of_faults(parsed: Sequence[Sentence]) -> None:
+    if faults := faults_in(parsed):
+        kinds = ", ".join(f"{kind}: {number}" for kind, number in faults.most_common())
+        log.warning("%d of %d replies are malformed (%s)", faults.total(), len(parsed), kinds)
+
+
+def _reviewed(gold: Path, trees: Sequence[str]) -> Iterator[Sentence]:
+    """A parser's tree is no test, so it is blanked, and stays only to keep the files aligned."""
+    unreviewed = 0
+    for sentence in read_treebank([gold], trees):
+        unreviewed += sentence.unreviewed
+        yield sentence.unannotated(tags_too=True) if sentence.unreviewed else sentence
+    if unreviewed:
+        log.warning("%s: %s", gold, unreviewed_notice(unreviewed))
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_punctuation(form: str) -> bool:
+    return all(unicodedata.category(character).startswith("P") for character in form)
+
+
+def label_under(label: str | None, rule: Rule) -> str | None:
+    return label.partition(":")[0] if label and rule == "ud" else label
+
+
+def aligned(
+    gold: Iterable[Sentence], predicted: Iterable[Sentence]
+) -> Iterator[tuple[Sentence, Sentence]]:
+    for number, (expected, found) in enumerate(zip_longest(gold, predicted), start=1):
+        if expected is None or found is None:
+            extra, shorter = (expected, "predicted") if found is None else (found, "gold")
+            raise InputError(
+                f"sentence {number}, at {extra.place}, has no counterpart: the {shorter} file "
+                f"ends after {number - 1} sentences. Score a parse of the gold file itself."
+            )
+        if expected.forms != found.forms:
+            _require_same_words(expected, found, number)
+        yield expected, found
+
+
+def _require_same_words(expected: Sentence, found: Sentence, number: int) -> None:
+    pairs = zip_longest(map(composed, expected.forms), map(composed, found.forms))
+    for word, forms in enumerate(pairs, start=1):
+        if forms[0] != forms[1]:
+            ours, theirs = ("missing" if form is None else repr(form) for form in forms)
+            raise InputError(
+                f"sentence {number} differs: word {word} is {ours} at {expected.place}, but "
+                f"{theirs} at {found.place}. Score a parse of the gold file itself."
+            )

@@ -1,0 +1,40 @@
+"""An ensemble from its members' predictions alone: the tree whose arcs have most votes."""
+
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+from statistics import mode
+
+import numpy as np
+
+from depspectrum.data.checks import is_root_label
+from depspectrum.data.sentences import Sentence, read_sentences, write_sentences
+from depspectrum.tasks.parsing.confidence import without_confidence
+from depspectrum.tasks.parsing.spanning_trees import best_tree
+
+
+def vote_files(predictions: Sequence[Path], out: Path) -> None:
+    write_sentences(out, map(vote, zip(*map(read_sentences, predictions), strict=True)))
+
+
+def vote(parses: Sequence[Sentence]) -> Sentence:
+    """Ties go to the earlier parse."""
+    size = len(parses[0])
+    votes = np.zeros((size + 1, size + 1))
+    for order, parse in enumerate(parses):
+        tie_break = 0.5**order / (4 * size)  # over a whole tree, less than one vote
+        votes[np.arange(1, size + 1), np.array(parse.heads)] += 1 + tie_break
+    heads = best_tree(votes)[1:].tolist()
+    labels = [_label(parses, word, head) for word, head in enumerate(heads)]
+    tags = [mode(column) for column in zip(*(parse.tags for parse in parses), strict=True)]
+    return without_confidence(parses[0]).with_tree(heads, labels).with_tags(tags)
+
+
+def _label(parses: Sequence[Sentence], word: int, head: int) -> str:
+    """From those who chose this head. A tree can need an arc that nobody chose."""
+    agreeing = [parse.labels[word] for parse in parses if parse.heads[word] == head]
+    for_this_word = [parse.labels[word] for parse in parses]
+    for labels in (agreeing, for_this_word, chain(*(parse.labels for parse in parses))):
+        if fitting := [label for label in labels if label and is_root_label(label) == (head == 0)]:
+            break
+    return mode(fitting)

@@ -1,0 +1,185 @@
+"""The rules' inputs that take more than a line to find, given a job's wildcards."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+
+from depspectrum.config.base import require_known
+from depspectrum.config.configuration import PACKAGE, PROJECT, Configuration
+from depspectrum.config.models import size_from
+from depspectrum.config.sources import Source
+from depspectrum.config.treebanks import Corpus, Text, Vectors
+from depspectrum.errors import InputError
+from depspectrum.plan import TUNING_SEED, Catalogue, EnsembleKey, Plan, RunKey, TrialKey, jobs
+
+
+class Wildcards(Protocol):
+    study: str
+    treebank: str
+    target: str
+    model: str
+    size: str
+    seed: str
+    trial: str
+    seeds: str
+    key: str
+
+
+_JOBS: dict[str, Callable[[Wildcards], jobs.Job]] = {
+    "split": lambda w: jobs.Split(w.treebank),
+    "subset": lambda w: jobs.Subset(w.treebank, int(w.size)),
+    "fasttext": lambda w: jobs.FastText(w.treebank),
+    "vectors": lambda w: jobs.TrimVectors(w.treebank),
+    "pieces": lambda w: jobs.Pieces(w.treebank, w.key),
+    "tune": lambda w: jobs.Tune(TrialKey(w.treebank, w.model, size_from(w.size), w.trial)),
+    "select": lambda w: jobs.Select(w.treebank, w.model, size_from(w.size)),
+    "train": lambda w: jobs.Train(_run(w)),
+    "predict": lambda w: jobs.Predict(_run(w), w.target),
+    "vote": lambda w: jobs.Vote(_ensemble(w)),
+    "score": lambda w: jobs.Score(_run(w), w.target),
+    "score_ensemble": lambda w: jobs.Score(_ensemble(w), w.treebank),
+    "rehearse_model": lambda w: jobs.Rehearse(w.treebank, w.model, size_from(w.size)),
+    "partial_report": lambda w: jobs.PartialReport(w.study),
+    "published_report": lambda w: jobs.PublishedReport(),
+}
+
+
+class Lookups:
+    def __init__(self, configuration: Configuration, on_cluster: bool) -> None:
+        self.configuration = configuration
+        self.catalogue = Catalogue.of(configuration)
+        self.layout = self.catalogue.layout
+        self.downloads = self.catalogue.downloads()
+        self.encoders = self.catalogue.encoders()
+        self.chosen = Plan.for_study(configuration, configuration.chosen_study(on_cluster))
+
+    def plan(self, job: Wildcards) -> Plan:
+        plan = Plan.for_study(self.configuration, job.study)
+        return plan.only(job.treebank) if hasattr(job, "treebank") else plan
+
+    def identify(self, rule: str, job: Wildcards) -> jobs.Job:
+        """The job as `State` knows it."""
+        if rule in ("study_report", "language_report"):
+            return jobs.Report.on(self.plan(job), getattr(job, "treebank", None))
+        return _JOBS[rule](job)
+
+    def all_rehearsed(self, job: Wildcards) -> list[Path]:
+        """The models' measurements, and proof that vectors, texts and tokenizers can be read."""
+        plan, layout = self.chosen, self.layout
+        pairs = {run[:2] for run in plan.every_run()}
+        files = {layout.data(t).vectors for t, model in pairs if plan.rehearses_vectors(t, model)}
+        trained = {t for t, model in pairs if plan.uses_vectors(t, model) and plan.texts(t)}
+        files |= set(map(layout.rehearsed_texts, trained))
+        files |= set(plan.piece_counts())
+        return [*(layout.rehearsal(*each) for each in plan.to_rehearse()), *sorted(files)]
+
+    def treebank_download(self, job: Wildcards) -> list[Path]:
+        require_known("treebank", [job.treebank], self.catalogue.treebanks, "target")
+        return self.receipts(self.catalogue.treebanks[job.treebank].source)
+
+    def treebank_files(self, job: Wildcards) -> list[Path]:
+        entry = self.catalogue.treebanks[job.treebank]
+        return self._local_files(entry, self.layout.data(job.treebank).manifest)
+
+    def undecided(self, job: Wildcards) -> list[str]:
+        if hasattr(job, "treebank") and not hasattr(job, "study"):
+            return self.catalogue.undecided(self.catalogue.within(job.treebank)[1:])
+        plan = self.plan(job) if hasattr(job, "study") else self.chosen
+        return plan.undecided(plan.treebanks)
+
+    def vector_downloads(self, job: Wildcards) -> list[Path]:
+        return [path for source in self._vectors(job).sources for path in self.receipts(source)]
+
+    def vector_files(self, job: Wildcards) -> list[Path]:
+        entry, data = self._vectors(job), self.layout.data(job.treebank)
+        return [data.fasttext] if entry.texts else self._local_files(entry, data.vectors)
+
+    def text_files(self, job: Wildcards) -> list[Path]:
+        made = self.layout.data(job.treebank).fasttext
+        return [path for text in self._vectors(job).texts for path in self._local_files(text, made)]
+
+    def encoder_download(self, job: Wildcards) -> list[Path]:
+        require_known("treebank", [job.treebank], self.catalogue.treebanks, "target")
+        require_known("model", [job.model], self.catalogue.models, "target")
+        return self.receipts(self.catalogue.encoder(job.treebank, job.model))
+
+    def training_set(self, job: Wildcards) -> Path:
+        return self.layout.data(job.treebank).subset(job.size)
+
+    def vectors_if_used(self, job: Wildcards) -> list[Path]:
+        used = self.catalogue.uses_vectors(job.treebank, job.model)
+        return [self.layout.data(job.treebank).vectors] if used else []
+
+    def selection_if_tuned(self, job: Wildcards) -> list[Path]:
+        path = self.catalogue.selection(job.treebank, job.model, size_from(job.size))
+        return [path] if path else []
+
+    def starting_run_if_any(self, job: Wildcards) -> list[Path]:
+        run = self.catalogue.origin(job.model, int(getattr(job, "seed", TUNING_SEED)))
+        return [self.layout.run(*run).record] if run else []
+
+    def conda_env(self, job: Wildcards) -> str:
+        name = self.catalogue.models[job.model].settings.ENVIRONMENT
+        return str(PROJECT / "envs" / f"{name}.yaml")
+
+    def _vectors(self, job: Wildcards) -> Vectors:
+        if not (entry := self.catalogue.treebanks[job.treebank].vectors):
+            raise InputError(f"treebanks.{job.treebank} has no `vectors`")
+        return entry
+
+    def receipts(self, source: Source | None) -> list[Path]:
+        return [self.layout.download(source.key).receipt] if source and source.is_remote else []
+
+    def _local_files(self, entry: Corpus | Vectors | Text, made: Path) -> list[Path]:
+        if not (entry.source and entry.source.path):
+            return []
+        try:
+            return list(entry.files().values())
+        except InputError:
+            # Stop if a rerun would delete what was made, or if there is nothing else to do.
+            if made.exists() or len(self.chosen.study.treebanks) == 1:
+                raise
+            return []  # the job fails with this message, and the other treebanks go on
+
+
+def _run(job: Wildcards) -> RunKey:
+    return RunKey(job.treebank, job.model, size_from(job.size), int(job.seed))
+
+
+def _ensemble(job: Wildcards) -> EnsembleKey:
+    return EnsembleKey(job.treebank, job.model, size_from(job.size), job.seeds)
+
+
+def shell_prefix(in_conda: bool) -> str:
+    """Makes `depspectrum` this copy of the package, also in an env that has not installed it."""
+    python = "python" if in_conda else shlex.quote(sys.executable)
+    return (
+        f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(_import_folder()))}; "
+        f'depspectrum() ( exec {python} -m depspectrum "$@" ); '
+    )
+
+
+def _import_folder() -> Path:
+    """A folder that holds this package and nothing else, for the PYTHONPATH of a conda env."""
+    if PACKAGE.parent == PROJECT / "src":
+        return PACKAGE.parent
+    link = Path(".snakemake/package", PACKAGE.name).absolute()
+    link.parent.mkdir(parents=True, exist_ok=True)
+    if link.resolve() != PACKAGE:
+        link.unlink(missing_ok=True)
+        link.symlink_to(PACKAGE)
+    return link.parent
+
+
+def exit_on_error(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Stop at a user's mistake with its message, where Snakemake would print a traceback."""
+
+    def call(argument: Any) -> Any:
+        try:
+            return function(argument)
+        except InputError as error:
+            sys.exit(f"error: {error}")
+
+    return call
