@@ -61,7 +61,7 @@ def sentence(rng: random.Random) -> str:
 
 def pretend(job: jobs.Job, state: State) -> None:
     results = job.results(state.layout)
-    if isinstance(job, jobs.Training):
+    if isinstance(job, jobs.TrialOrRun):
         nothing = DataFile(sentences=1, words=1, sha256="")
         epochs = range(1, EPOCHS + 1)
         RunRecord(
@@ -99,7 +99,7 @@ def pretend(job: jobs.Job, state: State) -> None:
 def finish(plan: Plan) -> None:
     real = [plan.layout.data(name).vectors for name in plan.treebanks]
     subprocess.run([*RUN, *real, *OPTIONS], check=True, capture_output=True)
-    report = jobs.Report.on(plan)
+    report = jobs.StudyReport.on(plan)
     every_job = [*State(plan).everything_before(report), report, jobs.PublishedReport()]
     every_job += [jobs.Predict(run, run.treebank) for run in plan.runs()]
     for rule in ("subset", "pieces", "tune", "select", "train", "predict", "score", "report"):

@@ -8,7 +8,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from depspectrum.data.lint import with_lint
 from depspectrum.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,6 +25,7 @@ Device = Literal["auto", "cpu", "cuda"]
 def check(*files: File, trees: Sequence[str] = ()) -> CheckResult:
     """List what to mend in CoNLL-U files, folders or ArboratorGrew exports."""
     from depspectrum.data.checks import check_sentences
+    from depspectrum.data.lint import with_lint
     from depspectrum.data.treebank import read_treebank
 
     sentences = list(read_treebank(map(Path, files), trees))

@@ -13,11 +13,11 @@ from depspectrum.files import write_text
 from depspectrum.hashes import digest
 
 
-class Part(BaseModel):
+class Value(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class Record(Part):
+class Record(Value):
     """To change a format, raise its VERSION and have `read` migrate the older ones."""
 
     VERSION: ClassVar[int] = 1
@@ -42,7 +42,7 @@ class Record(Part):
             raise DamagedError(f"{path} is damaged. Restore it, or make it again.") from None
 
 
-class Input(Part):
+class Input(Value):
     """Something that a job reads."""
 
     sha256: str | None  # None if its files are not at hand, or have still to be made
@@ -50,7 +50,7 @@ class Input(Part):
     files: dict[str, str] = {}  # name -> SHA-256, to say which of several has changed
 
 
-class Basis(Part):
+class Basis(Value):
     """All that determines a result."""
 
     settings: dict[str, Any] = {}  # without those at their defaults
@@ -80,7 +80,7 @@ class Receipt(Record):
 Severity = Literal["error", "warning"]  # a warning leaves its sentence usable
 
 
-class Problem(Part):
+class Problem(Value):
     file: str
     line: int
     sent_id: str | None
@@ -94,7 +94,7 @@ class Problem(Part):
         return f"{self.file}:{self.line}{sentence}: {warning}{self.message}"
 
 
-class CheckResult(Part):
+class CheckResult(Value):
     sentences: int
     usable: int
     partial: int = 0  # sound as far as they go, so they can train with their gaps masked
@@ -102,7 +102,7 @@ class CheckResult(Part):
     problems: list[Problem]
 
 
-class DataFile(Part):
+class DataFile(Value):
     sentences: int
     words: int
     sha256: str
@@ -149,7 +149,7 @@ class PieceCount(Record):
     pieces: int
 
 
-class Epoch(Part):
+class Epoch(Value):
     epoch: int
     loss: float | None  # None where an outside parser does not tell it
     dev_uas: float | None  # None without dev sentences
@@ -216,7 +216,7 @@ class Rehearsal(Record):
     hardware: str
 
 
-class Calibration(Part):
+class Calibration(Value):
     """A line on the log-odds of a confidence."""
 
     slope: float = 1
@@ -239,7 +239,7 @@ class ModelRecord(Record):
         return super().read(path)
 
 
-class Trial(Part):
+class Trial(Value):
     values: dict[str, Any]
     dev_las: float | None  # None if it diverged
 
@@ -258,23 +258,22 @@ class Selection(Record):
         return {key: self.best_values[key] for key in keys}
 
 
-class Counts(Part):
+class Counts(Value):
     """For each sentence: words scored, right heads, and right heads with the right label."""
 
     words: list[int]
     heads: list[int]
     labelled: list[int]
     tags: list[int] | None = None  # words with a gold UPOS, under any rule
-    tagged: list[int] | None = None
+    tagged: list[int] | None = None  # those of them whose UPOS is right
 
     def without_tags(self) -> Self:
         return self.model_copy(update={"tags": None, "tagged": None})
 
     def tally(self, metric: str) -> tuple[list[int], list[int]]:
         """For each sentence, the words that a metric scores, and how many of them are right."""
-        if metric == "upos":
-            return self.tags or [], self.tagged or []
-        return self.words, self.labelled if metric == "las" else self.heads
+        attachments = {"las": (self.words, self.labelled), "uas": (self.words, self.heads)}
+        return (self.tags or [], self.tagged or []) if metric == "upos" else attachments[metric]
 
 
 class ScoreRecord(Record):

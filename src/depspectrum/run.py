@@ -28,7 +28,7 @@ from depspectrum.files import sizes_and_times, write_text
 from depspectrum.model_folder import save_model, stored_settings
 from depspectrum.paths import ModelFolder, RunFolder
 from depspectrum.plan.adoption import version_1_origin
-from depspectrum.plan.basis import STARTING_MODEL, of_parsing, of_run, prove
+from depspectrum.plan.basis import STARTING_MODEL, of_loaded_run, of_parsed_file, prove
 from depspectrum.records import Basis, Epoch, RunRecord, best_epoch
 from depspectrum.run_folder import kept_model, locked_run
 from depspectrum.training import provenance
@@ -101,7 +101,7 @@ def predict_with(
 ) -> None:
     """With the model that a finished run has kept."""
     model = kept_model(run)
-    made_from = of_parsing(run.record, stored_settings(model), test, examine)
+    made_from = of_parsed_file(run.record, stored_settings(model), test, examine)
     with claim_device(device) as claimed:
         predict(load_engine(model, Runtime(claimed, replies)), test, out, examine)
     prove(made_from, out)
@@ -121,9 +121,9 @@ def trained(
     """Train, or resume. The folder stays locked, and its checkpoint kept, until the block ends."""
     module, start = family(settings), ModelFolder(start_from) if start_from else None
     if start:
-        _require_a_fitting_start(settings, start)
+        settings.require_start(stored_settings(start.path), start.path)
     with locked_run(out), claim_device(device) as claimed, flushing_denormals():
-        basis = of_run(settings, data, seed, start_from)
+        basis = of_loaded_run(settings, data, seed, start_from)
         earlier_stamp = partial(_version_1_stamp, settings, data, seed, start)
         checkpoint = Checkpoint(out.checkpoint, basis.digest, checkpoint_seconds, earlier_stamp)
         job = TrainingJob(data, seed, Runtime(claimed, replies), checkpoint, start)
@@ -137,12 +137,6 @@ def trained(
             log.info("best dev LAS %.2f, in epoch %d", best.dev_las, best.epoch)
         yield Run(settings, job, basis, result, seconds)
         checkpoint.discard()
-
-
-def _require_a_fitting_start(settings: ParserSettings, start: ModelFolder) -> None:
-    settings.require("start from another model", start.path)
-    if (other := stored_settings(start.path)).MODULE != settings.MODULE:
-        raise InputError(f"{start.path} is a {other.family} model, and this is {settings.family}")
 
 
 @contextmanager

@@ -16,7 +16,7 @@ if sources.is_dir():
 from depspectrum.config.base import FOLDER_PATTERN, NAME_PATTERN
 from depspectrum.config.configuration import PUBLISHED, load_configuration
 from depspectrum.forecast.rehearsed import rehearsals
-from depspectrum.plan import TUNING_SEED
+from depspectrum.plan import TUNING_SEED, EnsembleKey
 from depspectrum.reporting.job_messages import Announcer, memory
 from depspectrum.workflow.lookups import Lookups, exit_on_error, shell_prefix
 from depspectrum.workflow.queue import retry_vanished_jobs

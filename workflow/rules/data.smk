@@ -1,4 +1,5 @@
 # Downloading treebanks, and splitting them.
+# From common.smk: `layout` gives paths, `catalogue` settings, and `lookup` a job's optional inputs.
 # `by_content` takes named inputs, and runs the job when their content or its settings have changed.
 
 data = layout.data("{treebank}")  # results/data/{treebank}/

@@ -1,4 +1,5 @@
 # Static vectors, and counts of subword pieces.
+# From common.smk: `layout` gives paths, `catalogue` settings, and `lookup` a job's optional inputs.
 # `by_content` takes named inputs, and runs the job when their content or its settings have changed.
 
 data = layout.data("{treebank}")  # results/data/{treebank}/
@@ -24,7 +25,7 @@ rule fasttext:
         mem_mb=lambda w, attempt: 3000 * attempt,
         runtime=lambda w, attempt: 120 * attempt,
     params:
-        settings=lambda w: catalogue.texts(w.treebank).as_argument(),
+        settings=lambda w: catalogue.fasttext(w.treebank).as_argument(),
     shell:
         "depspectrum step fasttext {input.held_out:q} --settings {params.settings:q}"
         " --out {output.vectors:q} --record {output.record:q} 2> {log:q}"

@@ -1,4 +1,5 @@
 # Scoring predictions, and letting seeds vote.
+# From common.smk: `layout` gives paths, `catalogue` settings, and `lookup` a job's optional inputs.
 # `by_content` takes named inputs, and runs the job when their content or its settings have changed.
 
 data = layout.data("{treebank}")  # results/data/{treebank}/
@@ -9,7 +10,7 @@ ensemble = layout.ensemble("{treebank}", "{model}", "{size}", "{seeds}")  # .../
 
 
 rule score:
-    """Count right heads and labels. Its priority keeps a partial report from missing a run."""
+    """Count each test sentence's right heads and labels. It is quick, so it goes before training."""
     input:
         by_content(
             "score",
@@ -37,8 +38,8 @@ rule vote:
         by_content(
             "vote",
             predictions=lambda w: [
-                layout.run(w.treebank, w.model, w.size, seed).predictions(w.treebank)
-                for seed in w.seeds.split("-")
+                layout.run(*member).predictions(w.treebank)
+                for member in EnsembleKey(w.treebank, w.model, w.size, w.seeds).members
             ],
         ),
     output:

@@ -1,6 +1,8 @@
 # Short jobs that try a cluster before the study does.
+# From common.smk: `layout` gives paths, `catalogue` settings, and `lookup` a job's optional inputs.
 # `by_content` takes named inputs, and runs the job when their content or its settings have changed.
-# `model_needs` reads the model's `resources`. A retry gets more memory and time.
+# `model_needs` reads the model's `resources`. A retry gets more memory and time. A job takes a whole
+# card (`gpu`), or shares one on SLURM (`gres`) or on this machine (`gpu_shares`).
 
 data = layout.data("{treebank}")  # results/data/{treebank}/
 
@@ -10,7 +12,7 @@ rule rehearse_model:
     input:
         by_content(
             "rehearse_model",
-            encoder=lookup.encoder_download,
+            encoder=lookup.encoder_download,  # to wait for; the settings hold its path
             train=lookup.training_set,
             dev=data.part("dev"),
             vectors=lambda w: (
@@ -33,7 +35,7 @@ rule rehearse_model:
         gpu=model_needs.own_gpus,
         gres=model_needs.shared_gpu,
         gpu_shares=model_needs.gpu_shares,
-        endpoints=model_needs.endpoints,
+        endpoints=model_needs.endpoints,  # 1 if it calls an endpoint, whose rate is limited
         device=model_needs.device,
     params:
         settings=lambda w: catalogue.run_settings(w.treebank, w.model).as_argument(),
@@ -58,6 +60,6 @@ rule rehearse_texts:
     resources:
         mem_mb=3000,
     params:
-        settings=lambda w: catalogue.texts(w.treebank).as_argument(),
+        settings=lambda w: catalogue.fasttext(w.treebank).as_argument(),
     shell:
         "depspectrum step rehearse-texts --settings {params.settings:q} 2> {log:q}"

@@ -1,4 +1,5 @@
 # Reports. Each gets its study as JSON on standard input.
+# From common.smk: `layout` gives paths, `catalogue` settings, and `lookup` a job's optional inputs.
 # `by_content` takes named inputs, and runs the job when their content or its settings have changed.
 
 study = layout.report("{study}")  # results/studies/{study}/

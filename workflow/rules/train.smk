@@ -1,6 +1,8 @@
 # Training with the chosen settings, and parsing test sets.
+# From common.smk: `layout` gives paths, `catalogue` settings, and `lookup` a job's optional inputs.
 # `by_content` takes named inputs, and runs the job when their content or its settings have changed.
-# `model_needs` reads the model's `resources`. A retry gets more memory and time.
+# `model_needs` reads the model's `resources`. A retry gets more memory and time. A job takes a whole
+# card (`gpu`), or shares one on SLURM (`gres`) or on this machine (`gpu_shares`).
 
 data = layout.data("{treebank}")  # results/data/{treebank}/
 target_data = layout.data("{target}")  # of the treebank that is tested on
@@ -17,7 +19,7 @@ rule train:
     input:
         by_content(
             "train",
-            encoder=lookup.encoder_download,
+            encoder=lookup.encoder_download,  # to wait for; the settings hold its path
             train=lookup.training_set,
             dev=data.part("dev"),
             test=data.part("test"),
@@ -42,8 +44,9 @@ rule train:
         gpu=model_needs.own_gpus,
         gres=model_needs.shared_gpu,
         gpu_shares=model_needs.gpu_shares,
-        endpoints=model_needs.endpoints,
+        endpoints=model_needs.endpoints,  # 1 if it calls an endpoint, whose rate is limited
         device=model_needs.device,
+        # A resource and not a parameter, since it determines no result.
         keep_weights=lambda w: configuration.weights_kept(w.treebank, w.model),
     params:
         settings=lambda w: catalogue.run_settings(w.treebank, w.model).as_argument(),
@@ -51,12 +54,13 @@ rule train:
             vectors=input.vectors,
             start_from=input.origin,
             selection=input.selection,
-            tuned=catalogue.tuned(w.model),
+            tuned=catalogue.tuned(w.model),  # the keys to take from the selection
         ),
+        # In cross-validation, the parser also says how likely it finds each gold arc.
         examine=lambda w: "--examine" if catalogue.examines(w.treebank, w.model) else "",
         force=force_option("train"),
-        replaced=str(layout.replaced(run_folder).path),
-        replies=str(layout.replies),
+        replaced=str(layout.replaced(run_folder).path),  # where an earlier run goes
+        replies=str(layout.replies),  # the cache of a language model's replies
         checkpoint_seconds=configuration.checkpoint_seconds,
     shell:
         "depspectrum step train --settings {params.settings:q} --seed {wildcards.seed}"
@@ -72,7 +76,7 @@ rule predict:
     input:
         by_content(
             "predict",
-            encoder=lookup.encoder_download,
+            encoder=lookup.encoder_download,  # to wait for; the settings hold its path
             record=run_folder.record,
             test=target_data.part("test"),
         ),
@@ -89,14 +93,15 @@ rule predict:
         gpu=model_needs.own_gpus,
         gres=model_needs.shared_gpu,
         gpu_shares=model_needs.gpu_shares,
-        endpoints=model_needs.endpoints,
+        endpoints=model_needs.endpoints,  # 1 if it calls an endpoint, whose rate is limited
         device=model_needs.device,
     params:
-        replies=str(layout.replies),
+        replies=str(layout.replies),  # the cache of a language model's replies
     shell:
         "depspectrum step predict --run {input.record:q} --test {input.test:q}"
         " --out {output.predictions:q} --replies {params.replies:q} --device {resources.device}"
         " 2> {log:q}"
 
 
+# Both could make a run's predictions on its own treebank.
 ruleorder: train > predict

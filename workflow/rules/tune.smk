@@ -1,6 +1,8 @@
 # Grid search on the dev set.
+# From common.smk: `layout` gives paths, `catalogue` settings, and `lookup` a job's optional inputs.
 # `by_content` takes named inputs, and runs the job when their content or its settings have changed.
-# `model_needs` reads the model's `resources`. A retry gets more memory and time.
+# `model_needs` reads the model's `resources`. A retry gets more memory and time. A job takes a whole
+# card (`gpu`), or shares one on SLURM (`gres`) or on this machine (`gpu_shares`).
 
 data = layout.data("{treebank}")  # results/data/{treebank}/
 # results/tune/{treebank}/{model}/{size}/{trial}/
@@ -12,7 +14,7 @@ rule tune:
     input:
         by_content(
             "tune",
-            encoder=lookup.encoder_download,
+            encoder=lookup.encoder_download,  # to wait for; the settings hold its path
             train=lookup.training_set,
             dev=data.part("dev"),
             vectors=lookup.vectors_if_used,
@@ -40,7 +42,7 @@ rule tune:
         settings=lambda w: catalogue.trial_settings(w.treebank, w.model, w.trial).as_argument(),
         optional=lambda w, input: flags(vectors=input.vectors, start_from=input.origin),
         force=force_option("tune"),
-        replaced=str(layout.replaced(trial).path),
+        replaced=str(layout.replaced(trial).path),  # where an earlier run goes
         checkpoint_seconds=configuration.checkpoint_seconds,
     shell:
         "depspectrum step train --settings {params.settings:q} --seed {params.seed}"

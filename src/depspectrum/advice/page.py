@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib import figure
 
 from depspectrum.advice.cross_validation import FOLDS
-from depspectrum.advice.results import LEARNABLE_FROM, MORE_SENTENCES, Advice, is_tie, leads
+from depspectrum.advice.results import LEARNABLE_FROM, MORE_SENTENCES, Advice, is_unsure, leads
 from depspectrum.advice.tree_drawing import draw
 from depspectrum.analysis.extrapolation import FURTHEST
 from depspectrum.reporting.figure import STYLE, Figure, nth_look
@@ -52,7 +52,7 @@ def render(advice: Advice, source: str) -> str:
 
 def _choice(advice: Advice) -> str:
     label, found = advice.folds.label, leads(advice.parses, advice.best)
-    level = [label(model) for model, lead in found.items() if is_tie(lead)]
+    level = [label(model) for model, lead in found.items() if is_unsure(lead)]
     if level:
         return (
             f"{listed([label(advice.best), *level])} tie on untagged text: no difference can be "

@@ -113,7 +113,7 @@ def leads(parses: Mapping[str, HeldOut], best: str) -> dict[str, Estimate]:
     return {model: test.difference((best, 0), (model, 0)) for model in parses if model != best}
 
 
-def is_tie(lead: Estimate) -> bool:
+def is_unsure(lead: Estimate) -> bool:
     return lead.p is None or lead.p > ALPHA
 
 

@@ -28,7 +28,7 @@ from depspectrum.data.vectors import trim_vectors
 from depspectrum.errors import InputError
 from depspectrum.paths import PARTS, DataFolder, DownloadFolder, ReportFolder, RunFolder
 from depspectrum.plan import Catalogue, Plan, basis
-from depspectrum.plan.jobs import PublishedReport, Report
+from depspectrum.plan.jobs import PublishedReport, StudyReport
 from depspectrum.plan.selection import select_on_dev
 from depspectrum.plan.state import State
 from depspectrum.tasks.parsing.scoring import score_under_every_rule
@@ -177,7 +177,7 @@ def report(language: str | None = None, partial: bool = False) -> None:
     from depspectrum.reporting.report import report_on_language, report_on_study
 
     plan = Plan.model_validate_json(sys.stdin.buffer.read())
-    state, job, folder = State(plan), Report.on(plan, language), plan.layout.report(plan.name)
+    state, job, folder = State(plan), StudyReport.on(plan, language), plan.layout.report(plan.name)
     if partial:
         report_on_study(plan, state, folder.partial)
         return

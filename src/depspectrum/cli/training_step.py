@@ -11,7 +11,7 @@ from depspectrum.config.configuration import Device, KeepWeights
 from depspectrum.config.families import parser_settings
 from depspectrum.data.training_data import TrainingData
 from depspectrum.paths import ModelFolder, ReplacedRuns, RunFolder
-from depspectrum.plan.basis import of_parsing, of_run, prove
+from depspectrum.plan.basis import of_loaded_run, of_parsed_file, prove
 from depspectrum.plan.causes import is_up_to_date
 from depspectrum.records import Selection
 from depspectrum.run_folder import bring_back, kept_model, replacing
@@ -50,13 +50,13 @@ def train(
 
     def finish_without_training() -> bool:
         """Snakemake starts a job whose inputs might change, and by now they are known."""
-        today = of_run(resolved, data, seed, start)
+        today = of_loaded_run(resolved, data, seed, start)
         bring_back(folder, earlier_runs, today)
         if not is_up_to_date(folder.record, today):
             return False
         if not (test and predictions):
             return True
-        if is_up_to_date(predictions, of_parsing(folder.record, resolved, test, examine)):
+        if is_up_to_date(predictions, of_parsed_file(folder.record, resolved, test, examine)):
             return True
         if has_model := ModelFolder(folder.model).record.exists():
             from depspectrum.run import predict_with
@@ -79,5 +79,5 @@ def train(
         run.record(new)
         prove(run.basis, new.record)
         if test and predictions:
-            parsing = of_parsing(new.record, resolved, test, examine)
+            parsing = of_parsed_file(new.record, resolved, test, examine)
             prove(parsing, new.predictions(predictions.stem))

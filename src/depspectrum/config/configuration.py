@@ -136,8 +136,7 @@ def _check_references(configuration: Configuration) -> None:
         where = f"models.{name}.start_from"
         require_known("treebank", [origin.treebank], treebanks, where)
         require_known("model", [origin.model], models, where)
-        if models[origin.model].settings.family != models[name].settings.family:
-            raise InputError(f"{where}: {origin.model} is of another family")
+        models[name].settings.require_start(models[origin.model].settings, where)
     _refuse_circles(members, "treebanks: `source.treebanks`")
     _refuse_circles({name: [each.model] for name, each in origins.items()}, "models: `start_from`")
     for name, study in configuration.studies.items():

@@ -111,8 +111,6 @@ def model_from_entry(entry: Mapping[str, Any], where: str) -> Model:
         if both := values.keys() & model.grid.keys():
             cause = f"the grid sets {min(both)}"
             raise InputError(f"{where}.overrides.{treebank}: {cause}. Keep one of them.")
-    if model.start_from:
-        model.settings.require("start from another model", f"{where}.start_from")
     _check_grid(model, f"{where}.grid")
     return model
 

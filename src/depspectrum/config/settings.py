@@ -153,6 +153,11 @@ class ParserSettings(Frozen):
         if ability not in self.abilities:
             raise InputError(f"{where}: this {self.family} model cannot {ability}")
 
+    def require_start(self, origin: "ParserSettings", where: object) -> None:
+        self.require("start from another model", where)
+        if origin.family != self.family:
+            raise InputError(f"{where}: {origin.family} is another family than {self.family}")
+
     def changed(self, values: Mapping[str, Any], where: str = "") -> Self:
         """A copy with the given dotted keys set."""
         return validate(type(self), merge(self.model_dump(), nest(values)), where)

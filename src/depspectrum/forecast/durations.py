@@ -8,7 +8,7 @@ from depspectrum.config.families import parser_settings
 from depspectrum.forecast.pending import PendingJobs
 from depspectrum.forecast.rehearsed import Key, most_seconds, rehearsals
 from depspectrum.plan import Plan, RunKey, TrialKey
-from depspectrum.plan.jobs import Split
+from depspectrum.plan.jobs import Splitting
 from depspectrum.plan.state import State
 from depspectrum.records import Manifest, RunRecord
 
@@ -29,7 +29,7 @@ class Workload:
 def workloads(
     plan: Plan, state: State, records: Mapping[Key, RunRecord | None], pending: PendingJobs
 ) -> Iterator[Workload]:
-    split = [name for name in plan.present(plan.treebanks) if state.is_up_to_date(Split(name))]
+    split = [name for name in plan.present(plan.treebanks) if state.is_up_to_date(Splitting(name))]
     manifests = {name: Manifest.read(plan.layout.data(name).manifest) for name in split}
     sizes = {name: manifest.parts["train"].sentences for name, manifest in manifests.items()}
     measured = rehearsals(plan)

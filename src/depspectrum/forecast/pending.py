@@ -5,7 +5,7 @@ from typing import Self
 
 from depspectrum.plan import Plan, RunKey, TrialKey
 from depspectrum.plan.causes import Cause
-from depspectrum.plan.jobs import Job, Report, Training
+from depspectrum.plan.jobs import Job, StudyReport, TrialOrRun
 from depspectrum.plan.state import State
 
 
@@ -17,8 +17,8 @@ class PendingJobs:
 
     @classmethod
     def of(cls, plan: Plan, state: State) -> Self:
-        jobs = {job: state.causes(job) for job in state.everything_before(Report.on(plan))}
-        waiting = [job for job, causes in jobs.items() if causes and isinstance(job, Training)]
+        jobs = {job: state.causes(job) for job in state.everything_before(StudyReport.on(plan))}
+        waiting = [job for job, causes in jobs.items() if causes and isinstance(job, TrialOrRun)]
         assumed = {place for proof in state.adopted.values() for place in proof.assumed}
         return cls(jobs, {job.key for job in waiting if state.set_aside(job)}, sorted(assumed))
 

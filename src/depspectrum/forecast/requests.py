@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from depspectrum.plan import Plan, RunKey
-from depspectrum.plan.jobs import Score
+from depspectrum.plan.jobs import Scoring
 from depspectrum.plan.state import State
 from depspectrum.prompting.cache import reply_file
 from depspectrum.prompting.endpoint import EndpointModel
@@ -25,7 +25,7 @@ class Requests:
 def waiting_requests(plan: Plan, state: State, runs: Mapping[RunKey, RunRecord | None]) -> Requests:
     tests = [(run, run.treebank) for run, record in runs.items() if record is None]
     for each in plan.transfers():
-        if not state.is_up_to_date(Score(each.run, each.target).predictor):
+        if not state.is_up_to_date(Scoring(each.run, each.target).predictor):
             tests.append((each.run, each.target))
     found = Requests({name: set() for name, m in plan.models.items() if m.settings.prompting})
     for run, target in tests:

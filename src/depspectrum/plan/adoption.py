@@ -30,13 +30,13 @@ def adopted(job: jobs.Job, today: CurrentInputs) -> records.Proof | None:
     """None where the records do not show what the result was made from."""
     try:
         match job:
-            case jobs.Split():
+            case jobs.Splitting():
                 return _split(job, today)
             case jobs.FastText():
                 return _fasttext(job, today)
             case jobs.TrimVectors():
                 return _vectors(job, today)
-            case jobs.Training():
+            case jobs.TrialOrRun():
                 return _training(job, today)
             case jobs.Select():
                 return _selection(job, today)
@@ -50,7 +50,7 @@ def adopted(job: jobs.Job, today: CurrentInputs) -> records.Proof | None:
 def stored_jobs(treebank: str, catalogue: Catalogue) -> Iterator[jobs.Job]:
     """Those of any study whose results could be adopted, and whose models are still known."""
     layout = catalogue.layout
-    if catalogue.texts(treebank):
+    if catalogue.fasttext(treebank):
         yield jobs.FastText(treebank)
     if catalogue.vectors(treebank):
         yield jobs.TrimVectors(treebank)
@@ -69,7 +69,7 @@ def version_1_origin(start: ModelFolder) -> str:
     return hashlib.sha256(repr(sizes_and_times(start.transformer)).encode()).hexdigest()
 
 
-def _split(job: jobs.Split, today: CurrentInputs) -> records.Proof | None:
+def _split(job: jobs.Splitting, today: CurrentInputs) -> records.Proof | None:
     data = today.layout.data(job.treebank)
     manifest = records.Manifest.read(data.manifest)
     corpus = Corpus.model_validate(manifest.corpus)
@@ -81,7 +81,7 @@ def _split(job: jobs.Split, today: CurrentInputs) -> records.Proof | None:
 
 
 def _fasttext(job: jobs.FastText, today: CurrentInputs) -> records.Proof | None:
-    data, now = today.layout.data(job.treebank), today.catalogue.texts(job.treebank)
+    data, now = today.layout.data(job.treebank), today.catalogue.fasttext(job.treebank)
     was = Vectors.model_validate(records.TextCount.read(data.fasttext_record).settings)
     if now is None or len(was.texts) != len(now.texts):
         return None
@@ -109,7 +109,7 @@ def _vectors(job: jobs.TrimVectors, today: CurrentInputs) -> records.Proof | Non
     return proof_for(made_from, job.results(today.layout))
 
 
-def _training(job: jobs.Training, today: CurrentInputs) -> records.Proof | None:
+def _training(job: jobs.TrialOrRun, today: CurrentInputs) -> records.Proof | None:
     treebank, model, size, _ = job.key
     record = records.RunRecord.read(job.folder(today.layout).record)
     settings = parser_settings(record.settings)

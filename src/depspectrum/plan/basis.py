@@ -37,7 +37,7 @@ UNKNOWN = Input(sha256=None)  # until another job has run
 
 # What tells one training from another. The rest of its record is what came of it.
 _RUN_IDENTITY = ("settings", "seed", "train", "dev", "vectors", "started_from", "finished_at")
-_HISTORY = b'  "history": [{'  # this line is most of a record, and slow to parse
+_HISTORY = b'  "history": [{'  # `Record.write` gives it one line, which is slow to parse
 
 
 def of_split(corpus: Corpus, source: Input) -> Basis:
@@ -84,7 +84,9 @@ def of_training(
     )
 
 
-def of_run(settings: ParserSettings, data: "TrainingData", seed: int, start: Path | None) -> Basis:
+def of_loaded_run(
+    settings: ParserSettings, data: "TrainingData", seed: int, start: Path | None
+) -> Basis:
     """`of_training`, for a job that has its inputs in hand."""
     columns, encoder = training_columns(settings), None
     if source := settings.pretrained:
@@ -109,7 +111,7 @@ def of_predictions(run: Input, test: Input, examine: bool) -> Basis:
     return Basis(settings={"examine": True} if examine else {}, inputs={"run": run, TEST: test})
 
 
-def of_parsing(record: Path, settings: ParserSettings, test: Path, examine: bool) -> Basis:
+def of_parsed_file(record: Path, settings: ParserSettings, test: Path, examine: bool) -> Basis:
     """`of_predictions`, for a job that has its inputs in hand."""
     sentences = sentences_input(read_sentences(test), parsing_columns(settings, examine))
     return of_predictions(result_input(record), sentences, examine)
@@ -181,7 +183,7 @@ def encoder_input(source: Source) -> Input:
 
 
 def model_input(folder: Path) -> Input:
-    """Where the model has been deleted, the record of its run still tells which one it was."""
+    """Its run's record stands as its place, which tells which one it was if it is deleted."""
     parts = ModelFolder(folder).parts
     files = [file for part in parts for file in (part, *files_under(part)) if file.is_file()]
     record = RunFolder(folder.parent).record

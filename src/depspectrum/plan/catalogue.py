@@ -86,7 +86,7 @@ class Catalogue(Frozen):
         except InputError:
             return False
 
-    def texts(self, treebank: str) -> Vectors | None:
+    def fasttext(self, treebank: str) -> Vectors | None:
         """The settings that its vectors are trained with, if they are trained here."""
         entry = self.treebanks[treebank].vectors
         if not (entry and entry.texts):
@@ -107,7 +107,7 @@ class Catalogue(Frozen):
 
     def rehearses_vectors(self, treebank: str, model: str) -> bool:
         """Training them on raw text would take too long."""
-        return self.uses_vectors(treebank, model) and not self.texts(treebank)
+        return self.uses_vectors(treebank, model) and not self.fasttext(treebank)
 
     def encoder(self, treebank: str, model: str) -> Source | None:
         return self.models[model].on(treebank).pretrained

@@ -83,7 +83,8 @@ def _changed_input(name: str, was: Input | None, now: Input | None) -> Cause | N
     if was is None or now is None:
         return Cause("input", name, was.place if was else None, now.place if now else None)
     if None in (now.sha256, was.sha256):  # results can be read on a machine without their sources
-        return None if now.place == was.place != "" else Cause("input", name, was.place, now.place)
+        is_same_place = bool(now.place) and now.place == was.place
+        return None if is_same_place else Cause("input", name, was.place, now.place)
     if now.sha256 == was.sha256:
         return None
     names = sorted({*was.files, *now.files}) if was.files and now.files else []

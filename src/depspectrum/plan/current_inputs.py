@@ -25,7 +25,7 @@ from depspectrum.paths import PARTS
 from depspectrum.plan import basis
 from depspectrum.plan.basis import UNKNOWN, Columns
 from depspectrum.plan.catalogue import Catalogue
-from depspectrum.plan.jobs import FastText, Job, Select, Split, Train, TrimVectors
+from depspectrum.plan.jobs import FastText, Job, Select, Splitting, Train, TrimVectors
 from depspectrum.plan.selection import select_on_dev
 from depspectrum.records import Coverage, Input, Proof, RunRecord, Selection
 
@@ -72,7 +72,7 @@ class CurrentInputs:
         return Input(sha256=digest(sorted(map(digest, proofs))))
 
     def split(self, treebank: str, part: str) -> list[Sentence] | None:
-        if self._state.is_up_to_date(Split(treebank)):
+        if self._state.is_up_to_date(Splitting(treebank)):
             return self.read(self.layout.data(treebank).part(part))
         parts = self._foreseen_split(treebank)
         return parts[part] if parts else None
@@ -86,7 +86,7 @@ class CurrentInputs:
     def vector_source(self, treebank: str) -> Input:
         settings = self.catalogue.vectors(treebank)
         assert settings
-        if self.catalogue.texts(treebank) and not self._state.is_up_to_date(FastText(treebank)):
+        if self.catalogue.fasttext(treebank) and not self._state.is_up_to_date(FastText(treebank)):
             return UNKNOWN
         return basis.source_input(settings.sources[0], settings)
 
@@ -101,7 +101,7 @@ class CurrentInputs:
         return Input(sha256=self._state.proofs[job].results[job.results(self.layout)[0].name])
 
     def _sentences(self, treebank: str, part: str, columns: Columns, size: Size = "full") -> Input:
-        if self._state.is_up_to_date(Split(treebank)):
+        if self._state.is_up_to_date(Splitting(treebank)):
             found = self.in_file(self.layout.data(treebank).part(part), columns, size)
         elif parts := self._foreseen_split(treebank):
             found = basis.sentences_input(first(parts[part], size), columns)
@@ -111,7 +111,7 @@ class CurrentInputs:
 
     def _part(self, treebank: str, part: str) -> Input:
         """As a whole file, with its comments."""
-        if self._state.is_up_to_date(Split(treebank)):
+        if self._state.is_up_to_date(Splitting(treebank)):
             return basis.result_input(self.layout.data(treebank).part(part))
         sentences = self.split(treebank, part)
         return UNKNOWN if sentences is None else Input(sha256=describe(sentences).sha256)
@@ -123,10 +123,10 @@ class CurrentInputs:
 
     def _is_as_stored(self, treebank: str) -> bool:
         """Whether the stored parts have today's trees, though they may be about to be rewritten."""
-        if self._state.is_up_to_date(Split(treebank)):
+        if self._state.is_up_to_date(Splitting(treebank)):
             return True
         data = self.layout.data(treebank)
-        return all(path.exists() for path in Split(treebank).results(self.layout)) and all(
+        return all(path.exists() for path in Splitting(treebank).results(self.layout)) and all(
             self.in_file(data.part(part), basis.ANNOTATED).sha256
             == self.sentences(treebank, part, basis.ANNOTATED).sha256
             for part in PARTS
@@ -155,9 +155,9 @@ class CurrentInputs:
 
     def select_in_memory(self, search: Select) -> Selection | None:
         records = [trial.folder(self.layout).record for trial in search.trials(self.catalogue)]
-        grid, [earlier] = self.catalogue.models[search.model].trials, search.results(self.layout)
+        grid = self.catalogue.models[search.model].trials
         with _foreseeing():
-            return select_on_dev(grid, records, earlier)
+            return select_on_dev(grid, records, earlier=search.results(self.layout)[0])
         return None
 
     def _split_in_memory(self, treebank: str) -> Parts | None:

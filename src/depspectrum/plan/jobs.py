@@ -45,16 +45,16 @@ class FromSplit(Job):
     treebank: str
 
     def needs(self, catalogue: Catalogue) -> list[Job]:
-        return [Split(self.treebank)]
+        return [Splitting(self.treebank)]
 
 
 @dataclass(frozen=True)
-class Split(Job):
+class Splitting(Job):
     rule = "split"
     treebank: str
 
     def needs(self, catalogue: Catalogue) -> list[Job]:
-        return [Split(member) for member in catalogue.members(self.treebank)]
+        return [Splitting(member) for member in catalogue.members(self.treebank)]
 
     def results(self, layout: Layout) -> list[Path]:
         data = layout.data(self.treebank)
@@ -89,7 +89,7 @@ class FastText(FromSplit):
         return [data.fasttext, data.fasttext_record]
 
     def basis(self, today: CurrentInputs) -> Basis:
-        settings = today.catalogue.texts(self.treebank)
+        settings = today.catalogue.fasttext(self.treebank)
         assert settings
         dev, test = (today.sentences(self.treebank, part, basis.HELD_OUT) for part in PARTS[1:])
         return basis.of_fasttext(settings, dev, test)
@@ -100,9 +100,9 @@ class TrimVectors(FromSplit):
     rule = "vectors"
 
     def needs(self, catalogue: Catalogue) -> list[Job]:
-        if catalogue.texts(self.treebank):
-            return [Split(self.treebank), FastText(self.treebank)]
-        return [Split(self.treebank)]
+        if catalogue.fasttext(self.treebank):
+            return [Splitting(self.treebank), FastText(self.treebank)]
+        return [Splitting(self.treebank)]
 
     def results(self, layout: Layout) -> list[Path]:
         data = layout.data(self.treebank)
@@ -129,7 +129,7 @@ class Pieces(FromSplit):
 
 
 @dataclass(frozen=True)
-class Training(Job):
+class TrialOrRun(Job):
     """What a trial and a seeded run have in common."""
 
     key: RunKey | TrialKey
@@ -172,7 +172,7 @@ class Training(Job):
 
 
 @dataclass(frozen=True)
-class Tune(Training):
+class Tune(TrialOrRun):
     rule = "tune"
     key: TrialKey
 
@@ -210,7 +210,7 @@ class Select(Job):
 
 
 @dataclass(frozen=True)
-class Train(Training):
+class Train(TrialOrRun):
     """It also parses its treebank's test set, and those predictions have their own proof."""
 
     rule = "train"
@@ -258,7 +258,7 @@ class Predict(Job):
     target: str
 
     def needs(self, catalogue: Catalogue) -> list[Job]:
-        return [Train(self.key), Split(self.target)]
+        return [Train(self.key), Splitting(self.target)]
 
     def results(self, layout: Layout) -> list[Path]:
         return [layout.run(*self.key).predictions(self.target)]
@@ -286,12 +286,12 @@ class Vote(Job):
         return [layout.ensemble(*self.key).predictions(self.key.treebank)]
 
     def basis(self, today: CurrentInputs) -> Basis:
-        scored = (Score(run, self.key.treebank) for run in self.key.members)
+        scored = (Scoring(run, self.key.treebank) for run in self.key.members)
         return basis.of_vote([each.predictions(today) for each in scored])
 
 
 @dataclass(frozen=True)
-class Score(Job):
+class Scoring(Job):
     key: RunKey | EnsembleKey
     target: str
 
@@ -314,7 +314,7 @@ class Score(Job):
         return today.result(self.predictor, path)
 
     def needs(self, catalogue: Catalogue) -> list[Job]:
-        return [self.predictor, Split(self.target)]
+        return [self.predictor, Splitting(self.target)]
 
     def results(self, layout: Layout) -> list[Path]:
         return [self.folder(layout).scores(self.target)]
@@ -324,7 +324,7 @@ class Score(Job):
 
 
 @dataclass(frozen=True)
-class Report(Job):
+class StudyReport(Job):
     """On a study, or on one of its treebanks."""
 
     plan: Plan = field(compare=False)
@@ -332,7 +332,7 @@ class Report(Job):
     treebank: str | None = None
 
     @classmethod
-    def on(cls, plan: Plan, treebank: str | None = None) -> Report:
+    def on(cls, plan: Plan, treebank: str | None = None) -> StudyReport:
         return cls(plan, plan.name, treebank)
 
     @property
@@ -341,9 +341,9 @@ class Report(Job):
 
     def needs(self, catalogue: Catalogue) -> list[Job]:
         plan = self.plan
-        scores = [Score(key, key.treebank) for key in plan.runs()]
-        scores += [Score(key, key.treebank) for key in plan.ensembles()]
-        scores += [Score(each.run, each.target) for each in plan.transfers()]
+        scores = [Scoring(key, key.treebank) for key in plan.runs()]
+        scores += [Scoring(key, key.treebank) for key in plan.ensembles()]
+        scores += [Scoring(each.run, each.target) for each in plan.transfers()]
         pieces = [Pieces(treebank, key) for (treebank, _), key in plan.encoder_keys().items()]
         return list(dict.fromkeys([*scores, *pieces]))
 
@@ -403,7 +403,7 @@ class PublishedReport(Job):
 
 
 def _data_jobs(treebank: str, size: Size, has_vectors: bool) -> list[Job]:
-    needs: list[Job] = [Split(treebank)]
+    needs: list[Job] = [Splitting(treebank)]
     if size != "full":
         needs.append(Subset(treebank, size))
     return [*needs, TrimVectors(treebank)] if has_vectors else needs

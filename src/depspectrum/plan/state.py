@@ -9,7 +9,7 @@ from depspectrum.plan.adoption import adopted, stored_jobs
 from depspectrum.plan.catalogue import Catalogue
 from depspectrum.plan.causes import Cause, causes_against, stored_proof
 from depspectrum.plan.current_inputs import CurrentInputs
-from depspectrum.plan.jobs import Job, Predict, Split, Train, Training
+from depspectrum.plan.jobs import Job, Predict, Splitting, Train, TrialOrRun
 from depspectrum.records import Proof, RunRecord
 
 
@@ -42,11 +42,11 @@ class State:
         visit(job)
         return list(found)
 
-    def record(self, job: Training) -> RunRecord | None:
+    def record(self, job: TrialOrRun) -> RunRecord | None:
         """None unless the job is up to date."""
         return RunRecord.read(job.folder(self.layout).record) if self.is_up_to_date(job) else None
 
-    def set_aside(self, job: Training) -> RunFolder | None:
+    def set_aside(self, job: TrialOrRun) -> RunFolder | None:
         """A run that was replaced, and is what the job would make today."""
         replaced = self.layout.replaced(job.folder(self.layout))
         if not replaced.path.is_dir() or self.is_forced(job):
@@ -62,7 +62,7 @@ class State:
     def _causes(self, job: Job) -> list[Cause]:
         if not job.results(self.layout)[0].exists():
             return [Cause("new")]
-        if isinstance(job, Split) and self.catalogue.awaits_members(job.treebank):
+        if isinstance(job, Splitting) and self.catalogue.awaits_members(job.treebank):
             return [Cause("waiting", "optional members")]
         causes = self._against_its_proof(job)
         if isinstance(job, Train):

@@ -38,7 +38,7 @@ def collect(plan: Plan, state: State) -> ReportData:
     largest = {key.treebank: run.train.sentences for key, run in by_size}
     counts: dict[tuple[str, int, str], list[Counts]] = defaultdict(list)
     for row, run, key in _runs_and_ensembles(study):
-        scoring = jobs.Score(key, key.treebank)
+        scoring = jobs.Scoring(key, key.treebank)
         scored, folder = _scored(scoring, state), scoring.folder(plan.layout)
         by_rule = _counts(scored, run)
         size = row["train_sentences"] = run.train.sentences
@@ -85,7 +85,7 @@ def _runs_and_ensembles(
         yield row, study.runs[each.members[0]], each
 
 
-def _scored(job: jobs.Score, state: State) -> ScoreRecord:
+def _scored(job: jobs.Scoring, state: State) -> ScoreRecord:
     """A report on the runs so far scores those that the workflow has not got round to."""
     folder = job.folder(state.layout)
     if state.is_up_to_date(job):
@@ -121,7 +121,7 @@ def _transfers(study: StudyRecords, state: State) -> Iterator[dict[str, Any]]:
         test = wordings(target, "test", "full")
         words = {wording: count * len(wording) for wording, count in test.items()}
         known = sum(n for wording, n in words.items() if any(wording in train for train in trains))
-        scored, run = _scored(jobs.Score(each.run, target), state), study.runs[source]
+        scored, run = _scored(jobs.Scoring(each.run, target), state), study.runs[source]
         score = Score.of(_counts(scored, run)[plan.study.scoring])
         yield {
             "source": source.treebank,

@@ -6,7 +6,7 @@ from dataclasses import astuple
 
 from depspectrum.plan import Plan
 from depspectrum.plan.causes import Cause
-from depspectrum.plan.jobs import Job, Predict, Score, Train, Training, Vote
+from depspectrum.plan.jobs import Job, Predict, Scoring, Train, TrialOrRun, Vote
 from depspectrum.records import Rehearsal
 from depspectrum.reporting.wording import listed
 
@@ -20,9 +20,9 @@ _FIXED = {
 
 
 def job_name(job: Job) -> str:
-    if isinstance(job, Training | Vote):
+    if isinstance(job, TrialOrRun | Vote):
         parts = tuple(job.key)
-    elif isinstance(job, Predict | Score):
+    elif isinstance(job, Predict | Scoring):
         parts = (*job.key, job.target)
     else:
         parts = astuple(job)  # type: ignore[call-overload]
@@ -52,7 +52,7 @@ class Announcer:
 
     def __call__(self, job: Job, causes: Sequence[Cause], assumed: Iterable[str]) -> None:
         lines = list(map(assumption, assumed))
-        if isinstance(job, Training) and causes and causes[0].kind not in ("new", "forced"):
+        if isinstance(job, TrialOrRun) and causes and causes[0].kind not in ("new", "forced"):
             kind = "runs" if isinstance(job, Train) else "trials"
             lines.append(f"Finished {kind} of {job.key.model} will be redone: {why(causes)}.")
         for line in lines:

@@ -14,7 +14,7 @@ from depspectrum.forecast.pending import PendingJobs
 from depspectrum.forecast.rehearsed import Key, rehearsals
 from depspectrum.forecast.requests import Requests, waiting_requests
 from depspectrum.plan import Plan
-from depspectrum.plan.jobs import Job, Predict, Train, Training, Tune
+from depspectrum.plan.jobs import Job, Predict, Train, TrialOrRun, Tune
 from depspectrum.plan.state import State
 from depspectrum.records import RunRecord
 from depspectrum.reporting.caveats import absences
@@ -86,7 +86,7 @@ def _rows(plan: Plan, state: State, loads: Sequence[Workload]) -> Iterator[list[
 
 
 def _why(pending: PendingJobs, job: Job) -> str:
-    if isinstance(job, Training) and job.key in pending.set_aside:
+    if isinstance(job, TrialOrRun) and job.key in pending.set_aside:
         return f"{why(pending.jobs[job])}; an earlier run is brought back, without training"
     return why(pending.jobs[job])
 

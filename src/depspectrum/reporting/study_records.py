@@ -30,7 +30,7 @@ def study_records(plan: Plan, state: State) -> StudyRecords:
     missing, seen, repeated = [], set(), {}
     for key in plan.runs():
         record = state.record(jobs.Train(key))
-        if record is None or not _is_reportable(jobs.Score(key, key.treebank), state):
+        if record is None or not _is_reportable(jobs.Scoring(key, key.treebank), state):
             missing.append(key)
         elif (identity := key._replace(size=record.train.sentences)) in seen:
             repeated[key] = record.train.sentences
@@ -48,7 +48,7 @@ def study_records(plan: Plan, state: State) -> StudyRecords:
         plan=plan,
         runs=runs,
         ensembles=[each for each in voted if state.is_up_to_date(jobs.Vote(each))],
-        transfers=[t for t in transfers if _is_reportable(jobs.Score(t.run, t.target), state)],
+        transfers=[t for t in transfers if _is_reportable(jobs.Scoring(t.run, t.target), state)],
         missing=missing,
         repeated=repeated,
         manifests={name: Manifest.read(layout.data(name).manifest) for name in treebanks},
@@ -56,14 +56,14 @@ def study_records(plan: Plan, state: State) -> StudyRecords:
         texts={
             name: TextCount.read(layout.data(name).fasttext_record)
             for name in coverages
-            if plan.texts(name)
+            if plan.fasttext(name)
         },
         selections={grid: selection for grid, selection in selections.items() if selection},
         trial_seconds=sum(trial.seconds for trial in trials if trial),
     )
 
 
-def _is_reportable(scoring: jobs.Score, state: State) -> bool:
+def _is_reportable(scoring: jobs.Scoring, state: State) -> bool:
     """The report reads a treebank's stored parts, so those must have today's sentences."""
     return state.is_up_to_date(scoring.predictor) and state.today.is_as_stored(scoring.target)
 

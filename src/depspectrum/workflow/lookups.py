@@ -28,7 +28,7 @@ class Wildcards(Protocol):
 
 
 _JOBS: dict[str, Callable[[Wildcards], jobs.Job]] = {
-    "split": lambda w: jobs.Split(w.treebank),
+    "split": lambda w: jobs.Splitting(w.treebank),
     "subset": lambda w: jobs.Subset(w.treebank, int(w.size)),
     "fasttext": lambda w: jobs.FastText(w.treebank),
     "vectors": lambda w: jobs.TrimVectors(w.treebank),
@@ -38,8 +38,8 @@ _JOBS: dict[str, Callable[[Wildcards], jobs.Job]] = {
     "train": lambda w: jobs.Train(_run(w)),
     "predict": lambda w: jobs.Predict(_run(w), w.target),
     "vote": lambda w: jobs.Vote(_ensemble(w)),
-    "score": lambda w: jobs.Score(_run(w), w.target),
-    "score_ensemble": lambda w: jobs.Score(_ensemble(w), w.treebank),
+    "score": lambda w: jobs.Scoring(_run(w), w.target),
+    "score_ensemble": lambda w: jobs.Scoring(_ensemble(w), w.treebank),
     "rehearse_model": lambda w: jobs.Rehearse(w.treebank, w.model, size_from(w.size)),
     "partial_report": lambda w: jobs.PartialReport(w.study),
     "published_report": lambda w: jobs.PublishedReport(),
@@ -62,7 +62,7 @@ class Lookups:
     def identify(self, rule: str, job: Wildcards) -> jobs.Job:
         """The job as `State` knows it."""
         if rule in ("study_report", "language_report"):
-            return jobs.Report.on(self.plan(job), getattr(job, "treebank", None))
+            return jobs.StudyReport.on(self.plan(job), getattr(job, "treebank", None))
         return _JOBS[rule](job)
 
     def all_rehearsed(self, job: Wildcards) -> list[Path]:
@@ -70,7 +70,7 @@ class Lookups:
         plan, layout = self.chosen, self.layout
         pairs = {run[:2] for run in plan.every_run()}
         files = {layout.data(t).vectors for t, model in pairs if plan.rehearses_vectors(t, model)}
-        trained = {t for t, model in pairs if plan.uses_vectors(t, model) and plan.texts(t)}
+        trained = {t for t, model in pairs if plan.uses_vectors(t, model) and plan.fasttext(t)}
         files |= set(map(layout.rehearsed_texts, trained))
         files |= set(plan.piece_counts())
         return [*(layout.rehearsal(*each) for each in plan.to_rehearse()), *sorted(files)]

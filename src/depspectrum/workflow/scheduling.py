@@ -12,7 +12,7 @@ from typing import Any
 
 from depspectrum.plan import Catalogue
 from depspectrum.plan.causes import Cause
-from depspectrum.plan.jobs import Job, Report, Split, Train, Training
+from depspectrum.plan.jobs import Job, Splitting, StudyReport, Train, TrialOrRun
 from depspectrum.plan.state import State
 
 # A job on a cluster reads the rules again, and this is how it learns what the user has forced.
@@ -43,12 +43,12 @@ class Scheduler:
             os.environ[FORCED_RULES] = ""
 
     def decide(self, job: Job) -> Decision:
-        if isinstance(job, Split | Report):  # which wait to learn of optional treebanks
+        if isinstance(job, Splitting | StudyReport):  # which wait to learn of optional treebanks
             self._notice_new_treebanks()
         state = self._current_state()
         causes = state.causes(job)
         after = self._runs_before(job) if causes else {}
-        if causes and isinstance(job, Split):
+        if causes and isinstance(job, Splitting):
             state.adopt_all(job.treebank)
         adopted, state.adopted = state.adopted, {}
         self.announce(job, causes, (name for proof in adopted.values() for name in proof.assumed))
@@ -57,7 +57,7 @@ class Scheduler:
                 proof.write(path)
         if causes:
             self.workflow.dag.forcefiles.update(map(str, self._outputs(job)))
-        if isinstance(job, Training) and state.is_forced(job):
+        if isinstance(job, TrialOrRun) and state.is_forced(job):
             rules = {job.rule, *os.environ[FORCED_RULES].split()}
             os.environ[FORCED_RULES] = " ".join(sorted(rules))
         return Decision(not causes, [each.results(state.layout)[0] for each in after])
@@ -110,7 +110,7 @@ class Scheduler:
 
     def _outputs(self, job: Job) -> list[Path]:
         outputs = job.results(self.catalogue.layout)
-        if isinstance(job, Training):
+        if isinstance(job, TrialOrRun):
             outputs.append(job.folder(self.catalogue.layout).history)
         if isinstance(job, Train):
             outputs.append(job.folder(self.catalogue.layout).predictions(job.key.treebank))

@@ -11,6 +11,8 @@ from depspectrum.networks.kernels.products import linear
 
 
 class Decoder(nn.Module, ABC):
+    """Built from its settings, the size of the encoder's states, and the number of labels."""
+
     takes_partial_trees = True
 
     @abstractmethod

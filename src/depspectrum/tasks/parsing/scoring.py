@@ -33,11 +33,11 @@ class Score:
 
     @classmethod
     def of(cls, counts: Counts) -> Self:
-        words = sum(counts.words)
-        uas, las = (100 * sum(each) / max(words, 1) for each in (counts.heads, counts.labelled))
-        tags, tagged = map(sum, counts.tally("upos"))
-        upos = 100 * tagged / tags if tags else None
-        return cls(uas, las, words, upos)
+        def percent(metric: str) -> float | None:
+            scored, right = map(sum, counts.tally(metric))
+            return 100 * right / scored if scored else None
+
+        return cls(percent("uas") or 0.0, percent("las") or 0.0, sum(counts.words), percent("upos"))
 
 
 def scored_words(gold: Sentence, rule: Rule) -> list[int]:
