@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: study test test-system gpu lint format install lock fixtures
+.PHONY: study test test-system gpu fuzz lint format install lock fixtures
 
 study: $(INSTALLED)
 	$(BIN)/depspectrum run --no-hooks --quiet rules reason host
@@ -18,6 +18,13 @@ gpu: $(INSTALLED)
 	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.speed --device cuda --parts lstm
 	HF_HUB_OFFLINE=1 $(BIN)/pytest -m gpu
 	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.estimate --measure
+
+FUZZ_SECONDS ?= 600
+fuzz: $(INSTALLED)
+	$(BIN)/pip install --quiet atheris
+	for reader in conllu export vectors table reply; do \
+	  $(BIN)/python -m tests.fuzzing $$reader $(FUZZ_SECONDS) || exit; \
+	done
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

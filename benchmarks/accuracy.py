@@ -19,7 +19,7 @@ from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus
 from depspectrum.data.splits import prepare_treebank
 from depspectrum.paths import DataFolder
-from depspectrum.tasks.parsing.scoring import score_files
+from depspectrum.tasks.parsing.score_files import score_files
 
 SEEDS = (1, 2, 3)
 THIRTY_EPOCHS = {"training.epochs": 30, "training.patience": 30}

@@ -21,10 +21,12 @@ import depspectrum
 from depspectrum.advice.cross_validation import CANDIDATES, CrossValidation
 from depspectrum.advice.progress import Progress
 from depspectrum.advice.results import Advice, held_out, recommended, suspects
-from depspectrum.data.checks import check_sentences, problems_in
-from depspectrum.data.sentences import Sentence, write_sentences
+from depspectrum.data.checks import problems_in
+from depspectrum.data.conllu_files import write_sentences
+from depspectrum.data.sentences import Sentence
 from depspectrum.data.training_data import TrainingData
 from depspectrum.data.treebank import read_treebank
+from depspectrum.data.usable import check_sentences
 from depspectrum.paths import AdviceFolder, RunFolder
 from depspectrum.records import RunRecord
 from depspectrum.run import trained
@@ -68,7 +70,7 @@ def calibration_error(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> f
 def las_after(advice: Advice, train: list[Sentence], test: Path, out: RunFolder) -> float:
     predictions = out.predictions("test")
     if not predictions.exists():
-        settings = advice.design.catalogue.run_settings("fold1", advice.best)
+        settings = advice.folds.catalogue.run_settings("fold1", advice.best)
         with trained(settings, TrainingData(train, []), 1, out, "cpu", 120) as run:
             run.predict(test, predictions, examine=False)
     return depspectrum.score(test, predictions, "strict").las

@@ -16,7 +16,8 @@ import pandas as pd
 from depspectrum.analysis.counts import with_counts
 from depspectrum.analysis.findings import find
 from depspectrum.analysis.score_tables import read_score_tables
-from depspectrum.config.configuration import PROJECT, load_configuration, read_files
+from depspectrum.config.configuration import PROJECT, load_configuration
+from depspectrum.config.yaml_files import read_files
 from depspectrum.files import write_text
 from depspectrum.paths import Layout, ReportFolder
 from depspectrum.plan import Plan

@@ -21,7 +21,8 @@ from pathlib import Path
 from benchmarks import made_up
 from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus
-from depspectrum.data.sentences import Sentence, read_sentences, write_sentences
+from depspectrum.data.conllu_files import read_sentences, write_sentences
+from depspectrum.data.sentences import Sentence
 from depspectrum.data.splits import prepare_treebank
 from depspectrum.paths import DataFolder
 

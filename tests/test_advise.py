@@ -1,6 +1,7 @@
 import html
 import json
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -83,6 +84,23 @@ def test_a_repeated_command_trains_only_what_is_missing(advised):
     output = command(*ARGUMENTS, cwd=advised[0].parent).stdout
     assert [path.stat().st_mtime_ns in before for path in records] == [True] * 8 + [False]
     assert output in advised[1]
+
+
+@pytest.mark.system
+def test_advice_outlives_its_work_folder(advised, tmp_path):
+    folder = shutil.copytree(advised[0].parent, tmp_path / "copy", symlinks=True)
+    out = folder / "my advice"
+    shutil.rmtree(out / "work")
+    again = command(*ARGUMENTS, cwd=folder)
+    assert again.stdout in advised[1]
+    assert ("up to date" in again.stderr, (out / "work").exists()) == (True, False)
+    export, more = folder / "my export.zip", {"training.epochs": 1}
+    depspectrum.train(None, export, export, tmp_path / "m", start_from=out / "model", settings=more)
+    (notes := out / "model/notes.txt").write_text("mine")
+    toy.export(export, {"validated/a": toy.treebank(30, 5)})
+    assert "every parser is trained again" in command(*ARGUMENTS, cwd=folder).stderr
+    assert notes.read_text() == "mine"
+    assert "From 30 sentences" in (out / "report.html").read_text()
 
 
 def test_mistakes_are_refused_before_any_training(write, tmp_path):

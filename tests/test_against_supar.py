@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.testing import assert_close
 
 from depspectrum.config.configuration import load_configuration
-from depspectrum.data.sentences import read_sentences
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.vectors import WordVectors
 from depspectrum.networks.inputs.batches import collate
 from depspectrum.networks.inputs.transformer import RowsInUse

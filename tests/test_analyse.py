@@ -108,6 +108,8 @@ def test_a_table_saved_by_a_spreadsheet_reads_the_same(write, save):
         ("treebank,model,las\nw,a,80\nw,A,81", "scores.csv:3: a second row for w"),
         ("treebank,model,las\nv,a,80", "unknown treebank 'v'"),
         ("treebank,model,las\n", "no rows"),
+        ('treebank,model,las,note\nw,a,80,\nw,b,70,"x\nx,a,80,', "scores.csv:3: a quote"),
+        ('treebank,model,las,note\nw,a,80,"x\nw,b,70,\nx,a,80,y"\n', "scores.csv:2: a quote"),
         ("treebank,model,las\nw,é,80".encode("latin-1"), "not UTF-8"),
     ],
 )
@@ -140,6 +142,11 @@ def test_what_cannot_be_estimated_is_empty_with_its_reason(analyse, scores, slop
     )
     assert list(report.rer["rer"].isna()) == list(report.rer["note"] != "")
     assert not re.search(r"\b(nan|None|inf)\b", re.sub('base64,[^"]*', "", report.page.read_text()))
+
+
+def test_a_cell_may_have_several_lines(analyse):
+    scores = 'treebank,model,las,note\nw,a,80,"one\ntwo, three, four, five"\nw,b,70,'
+    assert list(analyse(scores).rer["rer"]) == [0.5]
 
 
 def test_one_treebank_at_several_sizes(analyse):

@@ -18,7 +18,7 @@ from benchmarks.pretend_gpu import pretend_gpu
 from depspectrum import InputError, locks
 from depspectrum.config.base import merge, nest
 from depspectrum.config.configuration import load_configuration
-from depspectrum.data.sentences import read_sentences
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.training_data import TrainingData
 from depspectrum.networks.kernels import products
 from depspectrum.networks.network import Network

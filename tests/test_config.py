@@ -5,6 +5,7 @@ import yaml
 
 from depspectrum import InputError
 from depspectrum.config.configuration import load_configuration
+from depspectrum.config.yaml_files import read_files
 from depspectrum.plan import Plan
 from tests.support.commands import ROOT
 
@@ -131,3 +132,21 @@ def test_a_value_given_outright_leaves_the_inherited_grid():
 def test_trust_does_not_pass_to_another_file():
     vectors = load("treebanks: {wol: {vectors: {source: {path: a.vec}}}}").treebanks["wol"].vectors
     assert (vectors.trusted, vectors.format, vectors.dimension) == (False, "text", 300)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("models: " + "[" * 5000, "nested over"),
+        (
+            "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)),
+            "values",
+        ),
+        ("models: &loop {a: *loop}", "values"),
+        ("#" * 2_000_000, "bytes"),
+    ],
+    ids=["nested", "aliased", "endless", "large"],
+)
+def test_excessive_yaml_is_refused(write, text, message):
+    with pytest.raises(InputError, match=message):
+        read_files([write(text)])

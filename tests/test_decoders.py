@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from depspectrum.config.configuration import load_configuration
-from depspectrum.data.sentences import read_sentences
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.networks.decoders.stack_pointer import Step, inside_out_steps
 from depspectrum.networks.inputs.batches import collate
 from depspectrum.networks.network import Network

@@ -8,7 +8,7 @@ import depspectrum
 from depspectrum import InputError
 from depspectrum.config.base import merge, nest
 from depspectrum.config.configuration import load_configuration
-from depspectrum.data.sentences import read_sentences
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.reporting.plan_text import plan_as_text
 from depspectrum.tasks.parsing.scoring import score_under_every_rule
 from tests.support.commands import toy_study

@@ -10,9 +10,9 @@ import depspectrum
 from depspectrum import InputError
 from depspectrum.config.treebanks import Corpus
 from depspectrum.data import treebank
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.lint import one_edit_apart
 from depspectrum.data.marks import marked
-from depspectrum.data.sentences import read_sentences
 from depspectrum.data.splits import prepare_treebank
 from depspectrum.data.treebank import read_treebank
 from depspectrum.paths import PARTS, DataFolder

@@ -8,9 +8,10 @@ from gensim.models import KeyedVectors
 
 from depspectrum import InputError
 from depspectrum.config.treebanks import Text, Vectors
+from depspectrum.data.conllu_files import read_sentences, sentence_from_columns
 from depspectrum.data.fasttext import train_vectors
 from depspectrum.data.raw_text import HeldOut, lines_of, words_in
-from depspectrum.data.sentences import FORM, read_sentences, sentence_from_columns
+from depspectrum.data.sentences import FORM
 from tests.support import toy
 
 SHORT, LONG = (
@@ -95,3 +96,17 @@ def test_unusable_text_is_refused(write, tmp_path, name, content, message):
     with pytest.raises(InputError, match=message):
         train_vectors(settings, HELD_OUT, tmp_path / "out.vec")
     assert not (tmp_path / "out.vec").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        ('id,text\n1,a\n2,"b\n3,c\n', "a.csv", "a.csv:3: a quote"),
+        ("id,text\n1,a,b\n2,c\n", "a.csv", "a.csv:2: 3 cells under 2"),
+        ("id\ttext\n1\ta\n2\tb\tc\n", "a.tsv", "a.tsv:3: 3 cells under 2"),
+        ("<?xml version='1.0'?><a>b</a>", "a.txt", "XML"),
+    ],
+)
+def test_raw_text_that_would_be_misread_is_refused(write, content, name, message):
+    with pytest.raises(InputError, match=message):
+        list(lines_of(Text(source={"path": write(content, name)})))

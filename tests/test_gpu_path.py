@@ -13,7 +13,7 @@ from benchmarks import launches
 from benchmarks.pretend_gpu import pretend_gpu
 from depspectrum import InputError, devices
 from depspectrum.config.configuration import load_configuration
-from depspectrum.data.sentences import read_sentences
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.networks.inputs.batches import collate
 from depspectrum.networks.kernels import stacked
 from depspectrum.networks.lstm import LSTM

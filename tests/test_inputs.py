@@ -11,7 +11,7 @@ import depspectrum
 from depspectrum import InputError
 from depspectrum.config.configuration import load_configuration
 from depspectrum.config.families import parser_settings
-from depspectrum.data.sentences import read_sentences
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.networks.inputs.batches import collate
 from depspectrum.networks.network import Network
 from depspectrum.records import RunRecord

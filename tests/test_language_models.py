@@ -9,7 +9,8 @@ import transformers
 import depspectrum
 from depspectrum import InputError
 from depspectrum.config.language_model_settings import FineTuning, Local, Prompt
-from depspectrum.data.sentences import FAULT, read_sentences, write_sentences
+from depspectrum.data.conllu_files import read_sentences, write_sentences
+from depspectrum.data.sentences import FAULT
 from depspectrum.prompting.fine_tuning import FineTuner
 from depspectrum.prompting.local import LocalModel
 from depspectrum.prompting.prompt import answer, conversation

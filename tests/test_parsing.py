@@ -12,12 +12,12 @@ from transformers import AutoTokenizer
 import depspectrum
 from depspectrum import InputError
 from depspectrum.annotating import streaming
-from depspectrum.data.checks import is_root_label
-from depspectrum.data.sentences import read_sentences
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.engine import ParseOptions
 from depspectrum.files import files_under
 from depspectrum.networks.inputs.pieces import MAX_PIECES_A_WORD, PieceSplitter
 from depspectrum.networks.loading import load_network
+from depspectrum.records import Roots
 from depspectrum.tasks.parsing.scoring import Score, count
 from tests.support import toy
 from tests.test_sentences import UNUSUAL
@@ -41,7 +41,7 @@ def trees(sentences):
 
 def assert_well_formed(sentence):
     assert toy.is_tree(sentence.heads)
-    assert [head == 0 for head in sentence.heads] == list(map(is_root_label, sentence.labels))
+    assert [head == 0 for head in sentence.heads] == list(map(Roots().is_label, sentence.labels))
 
 
 def test_the_toy_language_is_learnt(trained, data, tmp_path):

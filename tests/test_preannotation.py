@@ -15,10 +15,10 @@ from hypothesis import strategies as st
 import depspectrum
 from depspectrum import InputError
 from depspectrum.config.configuration import load_configuration
-from depspectrum.data.checks import is_root_label
-from depspectrum.data.sentences import read_sentences
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.training_data import TrainingData
 from depspectrum.networks.loading import load_network
+from depspectrum.records import Roots
 from depspectrum.tasks.parsing.confidence import CONFIDENCE, calibrated, fit_calibration, outcomes
 from tests.support import toy
 
@@ -61,7 +61,7 @@ def test_kept_cells_never_change_and_the_result_is_a_tree_if_any_fits(trained, w
         return
     [parsed] = trained[0].parse(path, keep=True, confidence=True)
     assert toy.is_tree(parsed.heads)
-    assert [head == 0 for head in parsed.heads] == list(map(is_root_label, parsed.labels))
+    assert [head == 0 for head in parsed.heads] == list(map(Roots().is_label, parsed.labels))
     cells = zip(parsed.forms, parsed.tags, parsed.heads, parsed.labels, strict=True)
     for before, after, chance in zip(words, cells, parsed.misc(CONFIDENCE), strict=True):
         assert all(a in ("_", b) and b is not None for a, b in zip(before, after, strict=True))

@@ -6,7 +6,7 @@ import pytest
 
 import depspectrum
 from depspectrum.analysis.relations import lengths, relations, tally
-from depspectrum.data.sentences import read_sentences, write_sentences
+from depspectrum.data.conllu_files import read_sentences, write_sentences
 from tests.support import toy
 from tests.support.commands import depspectrum as command
 

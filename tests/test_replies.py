@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from depspectrum.data.sentences import FAULT, FORM, read_sentences, sentence_from_columns
+from depspectrum.data.conllu_files import read_sentences, sentence_from_columns
+from depspectrum.data.sentences import FAULT, FORM
 from depspectrum.prompting.prompt import answer
 from depspectrum.prompting.replies import annotated
 from depspectrum.records import Reply

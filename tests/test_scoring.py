@@ -8,7 +8,7 @@ from supar.utils.metric import AttachmentMetric
 from udtools import udeval
 
 from depspectrum import InputError, score
-from depspectrum.data.sentences import read_sentences
+from depspectrum.data.conllu_files import read_sentences
 from tests.support import toy
 
 FORMS = ["a", "b", ".", "«»", "$", "a.", "%"]

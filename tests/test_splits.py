@@ -11,8 +11,8 @@ from depspectrum import InputError
 from depspectrum.config.configuration import load_configuration
 from depspectrum.config.treebanks import Corpus, Split
 from depspectrum.data.complexity import mattr
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.corpus import read_corpus
-from depspectrum.data.sentences import read_sentences
 from depspectrum.data.splits import prepare_treebank, split, write_subset
 from depspectrum.paths import PARTS, PUBLISHED_TREEBANKS, DataFolder
 from tests.support import toy

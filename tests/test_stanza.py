@@ -8,7 +8,8 @@ from stanza.models.depparse.trainer import Trainer
 import depspectrum
 from depspectrum import InputError
 from depspectrum.data.checks import problems_in
-from depspectrum.data.sentences import composed, read_sentences
+from depspectrum.data.conllu_files import read_sentences
+from depspectrum.data.sentences import composed
 from depspectrum.records import RunRecord
 from tests.support import toy
 

@@ -11,7 +11,7 @@ import depspectrum
 from depspectrum import InputError, run_folder
 from depspectrum.config.configuration import load_configuration
 from depspectrum.config.settings import Training
-from depspectrum.data.sentences import read_sentences
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.devices import claim_card
 from depspectrum.networks.inputs.batches import Example
 from depspectrum.networks.loading import load_network

@@ -10,8 +10,8 @@ from depspectrum import InputError
 from depspectrum.config.base import merge
 from depspectrum.config.configuration import load_configuration
 from depspectrum.config.treebanks import Corpus
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.joint import join_treebanks
-from depspectrum.data.sentences import read_sentences
 from depspectrum.data.splits import prepare_treebank
 from depspectrum.networks.loading import load_network
 from depspectrum.paths import DataFolder

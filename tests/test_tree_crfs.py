@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from supar.utils import CoNLL
 
 from depspectrum.config.configuration import load_configuration
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.projectivity import non_projective, projectivised
-from depspectrum.data.sentences import read_sentences
 from depspectrum.networks.decoders import second_order
 from depspectrum.networks.inputs.batches import BLANK, collate
 from depspectrum.networks.kernels.tree_sums import marginals

@@ -8,7 +8,8 @@ import pytest
 import torch
 
 import depspectrum
-from depspectrum.config.configuration import load_configuration, read_files
+from depspectrum.config.configuration import load_configuration
+from depspectrum.config.yaml_files import read_files
 from depspectrum.prompting.endpoint import EndpointModel
 from depspectrum.prompting.local import LocalModel
 from depspectrum.records import Reply, RunRecord

@@ -1,5 +1,10 @@
+import bz2
 import gzip
+import io
+import lzma
+import re
 import tracemalloc
+import zipfile
 
 import numpy as np
 import pytest
@@ -8,7 +13,8 @@ from gensim.models import FastText, KeyedVectors, fasttext
 from depspectrum import InputError
 from depspectrum.config.treebanks import Vectors
 from depspectrum.data import vectors as module
-from depspectrum.data.sentences import FORM, sentence_from_columns
+from depspectrum.data.conllu_files import sentence_from_columns
+from depspectrum.data.sentences import FORM
 from depspectrum.data.vectors import WordVectors, trim_vectors
 from tests.support import toy
 
@@ -21,6 +27,13 @@ def trim(path, forms=("kalu", "kalu", "the", "absent"), **settings):
     return trim_vectors(Vectors(source={"path": path}, **settings), [sentence])
 
 
+def zipped(content):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("README", "About these")
+        archive.writestr("v", content)
+    return buffer.getvalue()
+
+
 @pytest.mark.parametrize(
     ("content", "name"),
     [
@@ -29,8 +42,13 @@ def trim(path, forms=("kalu", "kalu", "the", "absent"), **settings):
         (gzip.compress(TEXT.encode()), "v.vec.gz"),
         (TEXT.replace("\n", " \n"), "v.vec"),
         ("\ufeff" + TEXT.replace("\n", "\r\n") + "\r\n", "v.vec"),
+        (re.sub("(?m)^(.*?) ", "\\1\t", toy.vectors_text(WORDS, header=False)), "v.vec"),
+        (TEXT.replace(" ", "\t"), "v.tsv"),
+        (lzma.compress(TEXT.encode()), "v.vec.xz"),
+        (bz2.compress(TEXT.encode()), "v.vec.bz2"),
+        (zipped(TEXT), "v.zip"),
     ],
-    ids=["plain", "no header", "gzip", "trailing spaces", "windows"],
+    ids=["plain", "no header", "gzip", "spaces", "windows", "tab", "tabs", "xz", "bz2", "zip"],
 )
 def test_every_spelling_of_a_file_gives_the_same_vectors(write, content, name):
     vectors, coverage = trim(write(content, name))
@@ -95,6 +113,24 @@ def test_gensims_formats_give_gensims_vectors(tmp_path):
     ]
     for kind, save in savers:
         save(str(tmp_path / "saved"))
-        vectors, _ = trim(tmp_path / "saved", format=kind, trusted=True)
-        found = vectors.values[vectors.words.index("kalu")]
-        np.testing.assert_allclose(found, model.wv["kalu"], atol=1e-6)
+        read = [trim(tmp_path / "saved", format=kind, trusted=True)[0]]
+        if kind == "gensim":
+            with pytest.raises(InputError, match="pickle"):
+                trim(tmp_path / "saved")
+        else:  # `train --vectors` cannot say what format it is
+            (tmp_path / "v.zip").write_bytes(zipped((tmp_path / "saved").read_bytes()))
+            read += [trim(tmp_path / name)[0] for name in ("saved", "v.zip")]
+        for vectors in read:
+            found = vectors.values[vectors.words.index("kalu")]
+            np.testing.assert_allclose(found, model.wv["kalu"], atol=1e-6)
+
+
+@pytest.mark.parametrize("numbers", [b"1 2", np.float32([1, 2]).tobytes()], ids=["text", "binary"])
+def test_a_key_that_is_cut_inside_a_character_is_skipped_and_counted(write, numbers):
+    rows = b"".join(key + b" " + numbers + b"\n" for key in (b"a\xe1\x88", b"kalu", b"b\xc3"))
+    vectors, coverage = trim(write(b"3 2\n" + rows))
+    assert (vectors.words, vectors.values.tolist(), coverage.rows_malformed) == (
+        ["kalu"],
+        [[1, 2]],
+        2,
+    )

@@ -1,11 +1,14 @@
 import io
 import sys
 
-from depspectrum.cli.commands import app
-from depspectrum.cli.messages import plain_messages
+from depspectrum.stopping import stop_at_signals
 
 
 def main() -> None:
+    stop_at_signals()  # before the imports, which take long enough to be interrupted
+    from depspectrum.cli.commands import app
+    from depspectrum.cli.messages import plain_messages
+
     if sys.argv[1:2] == ["step"]:  # their imports would slow every other command
         from depspectrum.cli.steps import steps
 

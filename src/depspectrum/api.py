@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from depspectrum.errors import InputError
+from depspectrum.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from depspectrum.advice.advise import Advised
@@ -20,16 +20,21 @@ if TYPE_CHECKING:
 
 File = str | PathLike[str]
 Device = Literal["auto", "cpu", "cuda"]
+RootCount = Literal["one", "several"]
 
 
-def check(*files: File, trees: Sequence[str] = ()) -> CheckResult:
+def check(
+    *files: File,
+    trees: Sequence[str] = (),
+    roots: RootCount = "one",
+    unreviewed: bool = False,
+    model: File | None = None,
+) -> CheckResult:
     """List what to mend in CoNLL-U files, folders or ArboratorGrew exports."""
-    from depspectrum.data.checks import check_sentences
-    from depspectrum.data.lint import with_lint
-    from depspectrum.data.treebank import read_treebank
+    from depspectrum.annotating.checking import check_files
 
-    sentences = list(read_treebank(map(Path, files), trees))
-    return with_lint(check_sentences(sentences)[1], sentences)
+    characters = load(model, device="cpu")._engine.characters if model else None
+    return check_files(list(map(Path, files)), trees, _root_count(roots), unreviewed, characters)
 
 
 def train(
@@ -46,6 +51,7 @@ def train(
     start_from: File | None = None,
     partial: Literal["drop", "mask"] = "drop",
     trees: Sequence[str] = (),
+    roots: RootCount = "one",
 ) -> Parser:
     """Train a model of the catalogue, with `settings` changed by dotted key, and save it in `out`.
 
@@ -53,15 +59,17 @@ def train(
     repeated.
     """
     from depspectrum.config.base import merge, nest, require_known
-    from depspectrum.config.configuration import load_configuration, read_files
+    from depspectrum.config.configuration import load_configuration
     from depspectrum.config.families import parser_settings
     from depspectrum.config.sources import Source
     from depspectrum.config.studies import MAX_SEED
     from depspectrum.config.treebanks import Vectors
+    from depspectrum.config.yaml_files import read_files
     from depspectrum.data.training_data import TrainingData
     from depspectrum.data.vectors import trim_vectors
-    from depspectrum.model_folder import stored_settings
-    from depspectrum.paths import RunFolder
+    from depspectrum.model_folder import require_room, stored_settings
+    from depspectrum.paths import ModelFolder, RunFolder
+    from depspectrum.run_folder import require_own_records
 
     configuration = load_configuration(read_files([Path(configfile)] if configfile else []))
     resolved = stored_settings(Path(start_from)) if start_from else None
@@ -76,12 +84,16 @@ def train(
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed must be from 0 to {MAX_SEED}, but it is {seed}")
     resolved = parser_settings(merge(resolved.model_dump(), nest(settings or {})))
-    data = TrainingData.from_user(Path(train), Path(dev), resolved, partial, trees)
+    data = TrainingData.from_user(
+        Path(train), Path(dev), resolved, partial, trees, _root_count(roots)
+    )
     if vectors is not None:
         if start_from or not resolved.inputs.takes_vectors:
             raise InputError(f"{start_from or model} takes no new static vectors. Leave them out.")
         file = Vectors(source=Source(path=Path(vectors)))
         data = replace(data, vectors=trim_vectors(file, [*data.train, *data.dev])[0])
+    require_room(resolved, ModelFolder(Path(out)))
+    require_own_records(RunFolder(Path(out)))
 
     from depspectrum.parser import Parser
     from depspectrum.run import trained
@@ -112,7 +124,7 @@ def score(
     trees: Sequence[str] = (),
 ) -> Score:
     """UAS, LAS and UPOS accuracy, as percentages, of one CoNLL-U file against another."""
-    from depspectrum.tasks.parsing.scoring import score_files
+    from depspectrum.tasks.parsing.score_files import score_files
 
     return score_files(Path(gold), Path(predicted), scoring, trees)
 
@@ -140,10 +152,18 @@ def advise(
     trees: Sequence[str] = (),
     cores: int | None = None,
     configfile: File | None = None,
+    roots: RootCount = "one",
 ) -> Advised:
     """Cross-validate parsers on a small treebank, and leave a report and the best one in `out`."""
     from depspectrum.advice.advise import advise
     from depspectrum.paths import AdviceFolder
 
     own = Path(configfile) if configfile else None
-    return advise(list(map(Path, files)), AdviceFolder(Path(out)), models, trees, cores, own)
+    paths, folder = list(map(Path, files)), AdviceFolder(Path(out))
+    return advise(paths, folder, models, trees, cores, own, _root_count(roots))
+
+
+def _root_count(roots: RootCount) -> RootCount:
+    if roots not in get_args(RootCount):
+        raise InputError(unknown("number of roots", roots, get_args(RootCount)))
+    return roots

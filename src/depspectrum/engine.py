@@ -1,13 +1,13 @@
 """What the rest of the package asks of a trained parser, whatever its family."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from depspectrum.config.settings import ParserSettings
 from depspectrum.data.sentences import Sentence
 from depspectrum.paths import ModelFolder
-from depspectrum.records import Calibration
+from depspectrum.records import Calibration, Roots
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,13 @@ class Engine(Protocol):
 
     @property
     def settings(self) -> ParserSettings: ...
+
+    @property
+    def roots(self) -> Roots: ...
+
+    @property
+    def characters(self) -> Collection[str]:
+        """Those that training saw. Empty if it does not know them."""
 
     def annotate(self, sentences: Sequence[Sentence], options: ParseOptions) -> list[Sentence]:
         """The same sentences with their predicted cells filled in. Some may have no words."""

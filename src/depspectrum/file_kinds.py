@@ -1,30 +1,110 @@
 """What kind of file a path is. Every reader asks here."""
 
+import csv
 import re
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Literal
 
-FileKind = Literal["folder", "zip", "conllu", "numbered", "parquet", "csv", "tsv", "jsonl", "text"]
+from depspectrum.errors import InputError
+from depspectrum.files import COMPRESSED, open_bytes
 
-_BY_SUFFIX: dict[str, FileKind] = {".conllu": "conllu", ".conll": "conllu", ".txt": "text"}
+FileKind = Literal[
+    "folder", "zip", "parquet", "csv", "tsv", "jsonl",
+    "conllu",  # or a relative, such as CoNLL-X or CoNLL-U Plus
+    "numbered",  # not named so, but it opens as CoNLL-U does
+    "words",  # a word a line, perhaps with its tag
+    "text",
+    "table", "json", "elan", "xml", "toolbox", "transcript", "rtf", "pdf", "office",
+]  # fmt: skip
+
+CONLLU_SUFFIXES = (".conllu", ".conll", ".conllup", ".conllx", ".cupt")
+WORD_AND_TAG = re.compile(r"(\S+)(?:\t(\S+)| +([A-Z][A-Z0-9_$-]*))?")
+
+_BY_SUFFIX: dict[str, FileKind] = dict.fromkeys(CONLLU_SUFFIXES, "conllu")
 _BY_SUFFIX |= {f".{kind}": kind for kind in ("zip", "parquet", "csv", "tsv", "jsonl")}
-_OPENS_CONLLU = re.compile(r"#\s*(sent_id|text)\s*=|[0-9]+([-.][0-9]+)?(\t| .* _( |$))")
+_BY_SUFFIX |= dict.fromkeys((".doc", ".docx", ".odt", ".xls", ".xlsx", ".ods"), "office")
+_BY_SUFFIX[".txt"] = "text"
+_BY_OPENING: dict[FileKind, str] = {
+    "office": r"PK\x03\x04.*(\[Content_Types\]|mimetype|word/|xl/)|\udcd0\udccf\x11",
+    "zip": r"PK\x03\x04",
+    "pdf": r"%PDF-",
+    "rtf": r"\{\\rtf",
+    "elan": r"<\?xml.*<ANNOTATION_DOCUMENT",
+    "xml": r"<\?xml|<!(?i:doctype)|<[A-Za-z][^<>\n]*>\s*<[A-Za-z].*</",
+    "toolbox": r"\\_sh |\\\w+[^\n]*\s+\\\w+ ",
+    "transcript": r'File type = "ooTextFile|@(UTF8|Begin)\s|WEBVTT|[0-9]+\s+[0-9:,]+ --> ',
+    "json": r'\{\s*"[^"\n]*"\s*:|\[\s*(\{\s*"|\[\s*"|"[^"\n]*",)',
+}
+_OPENS_CONLLU = re.compile(
+    r"#\s*(sent_id|text|global\.columns)\s*=|[0-9]+([-.][0-9]+)?(\t| .* _( |$))"
+)
+_SAMPLE_BYTES = 1 << 16
+
+_SAVE_AS_TEXT = "Save its sentences as plain text in UTF-8, one a line."
+_A_TABLE = "a table. Save the column that has the sentences as plain text, one a line."
+_NOT_SENTENCES: dict[FileKind, str] = {
+    **dict.fromkeys(("table", "csv", "tsv", "parquet"), _A_TABLE),
+    **dict.fromkeys(("json", "jsonl"), f"JSON. {_SAVE_AS_TEXT}"),
+    "elan": "an ELAN file (XML). Export one tier as plain text, with a sentence a line.",
+    "xml": f"XML or HTML. {_SAVE_AS_TEXT}",
+    "toolbox": "a Toolbox file. Save its text lines without their markers, one sentence a line.",
+    "transcript": f"a transcript with times or tiers. {_SAVE_AS_TEXT}",
+    "rtf": f"RTF. {_SAVE_AS_TEXT}",
+    "pdf": f"a PDF. {_SAVE_AS_TEXT}",
+    "office": f"a Word or spreadsheet document. {_SAVE_AS_TEXT}",
+}
 
 
 def file_kind(path: Path) -> FileKind:
-    """Its name decides. A text file is `numbered` if it opens as CoNLL-U does.
-
-    A path that does not exist, and whose name says nothing, is taken for a folder.
-    """
-    named = _BY_SUFFIX.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+    """By its name and how it opens. A new path whose name says nothing is taken for a folder."""
+    named = kind_by_name(path)
     if path.is_dir() or not (named or path.exists()):
         return "folder"
-    if named not in (None, "text") or not path.is_file():
+    if not path.is_file() or named in ("zip", "parquet", "jsonl", "office"):
         return named or "text"
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for line in map(str.strip, file):
-            if _OPENS_CONLLU.match(line):
-                return "numbered"
-            if line and not line.startswith("#"):
-                break
-    return "text"
+    with open_bytes(path) as file:
+        sample = file.read(_SAMPLE_BYTES)
+    text = sample.decode("utf-8-sig", "surrogateescape")
+    for kind, opening in _BY_OPENING.items():
+        if re.match(opening, text.lstrip(), re.DOTALL):
+            return kind
+    if named not in (None, "text"):
+        return named
+    lines = [line.strip("\ufeff \t") for line in text.splitlines()]
+    return _kind_of_text(lines[:-1] if len(sample) == _SAMPLE_BYTES else lines)
+
+
+def kind_by_name(path: PurePath) -> FileKind | None:
+    plain = PurePath(path.stem) if path.suffix.lower() in COMPRESSED else path
+    return _BY_SUFFIX.get(plain.suffix.lower())
+
+
+def refuse_documents(path: Path, kind: FileKind, mend: str | None = None) -> None:
+    """For a reader that would take a document's markup, or a table's other cells, for language."""
+    if kind in _NOT_SENTENCES:
+        name, _, own_mend = _NOT_SENTENCES[kind].partition(". ")
+        raise InputError(f"{path} is {name}. {mend or own_mend}")
+
+
+def _kind_of_text(lines: list[str]) -> FileKind:
+    filled = [line for line in lines if line]
+    for line in filled:
+        if _OPENS_CONLLU.match(line[:1000]):
+            return "numbered"
+        if not line.startswith("#"):
+            break
+    if len(filled) < 2:
+        return "text"
+    if _has_columns(filled, ",") or _has_columns(filled, ";"):
+        return "table"
+    if 10 * sum(bool(WORD_AND_TAG.fullmatch(line)) for line in filled) >= 9 * len(filled):
+        return "words"
+    return "table" if 10 * sum("\t" in line for line in filled) >= 9 * len(filled) else "text"
+
+
+def _has_columns(lines: list[str], delimiter: str) -> bool:
+    """Headings with no space beside the delimiter, which prose would have, over rows as wide."""
+    headings = rf'"?\w[\w ]*(?<! )"?({delimiter}"?\w[\w ]*(?<! )"?)+'
+    if not re.fullmatch(headings, lines[0][:1000]):
+        return False
+    return len({len(row) for row in csv.reader(lines[:20], delimiter=delimiter)}) == 1

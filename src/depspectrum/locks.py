@@ -1,5 +1,6 @@
 """A lock that a killed job does not leave behind, on any file system."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +18,9 @@ def locked(path: Path, wait_seconds: float = -1) -> Iterator[None]:
         lock.acquire(timeout=wait_seconds)
     except Timeout:
         raise
-    except (OSError, NotImplementedError):
+    except (OSError, NotImplementedError) as error:
+        if getattr(error, "errno", None) in (errno.EACCES, errno.EROFS, errno.ENOSPC):
+            raise
         # Some cluster file systems have no flock. A lease ends unless its holder renews it.
         lock = SoftFileLease(path.with_name(f"{path.name}.lease"), lease_duration=LEASE_SECONDS)
         lock.acquire(timeout=wait_seconds)

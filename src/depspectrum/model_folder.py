@@ -1,14 +1,24 @@
 """Writing a model folder of any family, and reading its settings without loading it."""
 
-import tempfile
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from depspectrum.config.families import parser_settings
 from depspectrum.config.settings import ParserSettings
 from depspectrum.engine import Engine
-from depspectrum.files import remove
+from depspectrum.errors import DamagedError, InputError
+from depspectrum.files import files_under, remove, remove_leftovers, scratch_for
 from depspectrum.paths import ModelFolder
 from depspectrum.records import Calibration, ModelRecord
+from depspectrum.stopping import uninterrupted
+
+# What transformers saves, for a folder that does not list its files.
+_TRANSFORMER_FILES = (
+    *("config.json", "generation_config.json", "model*.safetensors", "model*.index.json"),
+    *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja"),
+)
 
 
 def stored_settings(folder: Path) -> ParserSettings:
@@ -16,17 +26,101 @@ def stored_settings(folder: Path) -> ParserSettings:
     return parser_settings(ModelRecord.read(record).settings, str(record))
 
 
+def own_files(folder: ModelFolder) -> list[Path]:
+    """Those that were saved with the model. Any others are the user's."""
+    if not folder.record.exists():
+        return []
+    listed = ModelRecord.read(folder.record).files
+    if listed is None:
+        return _usual_files(stored_settings(folder.path), folder)
+    if any(Path(name).is_absolute() or ".." in Path(name).parts for name in listed):
+        raise DamagedError(f"{folder.record} lists files outside its folder. Copy it again.")
+    return [folder.path / name for name in listed]
+
+
+def has_transformer(folder: ModelFolder) -> bool:
+    if ModelRecord.read(folder.record).files is None:
+        return folder.transformer.is_dir()
+    return any(file.is_relative_to(folder.transformer) for file in own_files(folder))
+
+
+def require_whole(folder: ModelFolder) -> None:
+    if missing := [file for file in own_files(folder) if not file.is_file()]:
+        raise InputError(f"{missing[0]} is missing. Copy the whole model folder again.")
+
+
+def require_room(settings: ParserSettings, folder: ModelFolder) -> None:
+    """Before training, so that no time is spent on a model that cannot be saved."""
+    _finish_saving(folder)
+    try:
+        _refuse_to_replace(_usual_files(settings, folder), folder)
+    except DamagedError:
+        raise InputError(f"{folder.record} is not a model's. Move it, or change --out.") from None
+
+
 def save_model(engine: Engine, path: Path) -> None:
-    """Files that are not the model's stay. The record goes last: with it, the folder is whole."""
-    path.mkdir(parents=True, exist_ok=True)
-    out = ModelFolder(path)
-    with tempfile.TemporaryDirectory(dir=path, prefix=".saving") as holding:
-        calibration = engine.write(ModelFolder(Path(holding))) or Calibration()
-        if out.record.exists():
-            for earlier in (out.record, *out.parts):
-                remove(earlier)
-        for file in Path(holding).iterdir():
-            remove(path / file.name)
-            file.replace(path / file.name)
-    settings = engine.settings.model_dump(mode="json")
-    ModelRecord(settings=settings, calibration=calibration).write(out.record)
+    with _saving(ModelFolder(path)) as staged:
+        calibration = engine.write(staged) or Calibration()
+        settings = engine.settings.model_dump(mode="json")
+        _list_files(
+            ModelRecord(settings=settings, calibration=calibration, roots=engine.roots), staged
+        )
+
+
+def copy_model(source: ModelFolder, target: ModelFolder, calibration: Calibration) -> None:
+    with _saving(target) as staged:
+        shutil.copytree(source.path, staged.path, dirs_exist_ok=True)
+        record = ModelRecord.read(source.record)
+        _list_files(record.model_copy(update={"calibration": calibration}), staged)
+
+
+def _list_files(record: ModelRecord, folder: ModelFolder) -> None:
+    files = [file for file in files_under(folder.path) if file != folder.record]
+    names = [file.relative_to(folder.path).as_posix() for file in files]
+    record.model_copy(update={"files": names}).write(folder.record)
+
+
+@contextmanager
+def _saving(folder: ModelFolder) -> Iterator[ModelFolder]:
+    """An empty folder to write a model in. If the block succeeds, that model replaces ours."""
+    _finish_saving(folder)
+    remove_leftovers(folder.path / "model")
+    with scratch_for(folder.path / "model") as scratch:
+        scratch.mkdir()
+        yield ModelFolder(scratch)
+        written = own_files(ModelFolder(scratch))
+        _refuse_to_replace((folder.path / file.relative_to(scratch) for file in written), folder)
+        with uninterrupted():
+            scratch.replace(folder.incoming)
+            _finish_saving(folder)
+
+
+def _finish_saving(folder: ModelFolder) -> None:
+    """It can be repeated after a kill. The record goes last: with it, the folder is whole."""
+    incoming = ModelFolder(folder.incoming)
+    if incoming.record.exists():
+        for file in [*own_files(folder), folder.record]:
+            remove(file)
+            with suppress(OSError):  # unless it holds the user's files too
+                file.parent.rmdir()
+        for file in filter(Path.exists, [*own_files(incoming), incoming.record]):
+            target = folder.path / file.relative_to(incoming.path)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(target)
+    remove(incoming.path)
+
+
+def _usual_files(settings: ParserSettings, folder: ModelFolder) -> list[Path]:
+    found = [folder.path / name for name in settings.FILES]
+    if settings.saves_pretrained:
+        for pattern in _TRANSFORMER_FILES:
+            found += folder.transformer.glob(pattern)
+    return [file for file in found if file.exists()]
+
+
+def _refuse_to_replace(files: Iterable[Path], folder: ModelFolder) -> None:
+    own = own_files(folder)
+    if lost := [file for file in files if file.exists() and file not in own]:
+        raise InputError(
+            f"{lost[0]} is not a model's, and would be lost. Move it, or change --out."
+        )

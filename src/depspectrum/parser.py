@@ -1,20 +1,32 @@
 """A trained parser, as users hold it."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
-from depspectrum.annotating.documents import ParseRequest, require_weighing
+from depspectrum.annotating.parse_request import (
+    ParseRequest,
+    require_weighing,
+    warn_of_replaced_tags,
+)
 from depspectrum.annotating.ranking import ranked
 from depspectrum.annotating.streaming import annotate_in_chunks
+from depspectrum.data.characters import letters_of, unseen_in_words
 from depspectrum.data.checks import check_parsable
-from depspectrum.data.sentences import FORM, UPOS, Sentence, sentence_from_columns
+from depspectrum.data.conllu_files import sentence_from_columns
+from depspectrum.data.plain_text import split_words
+from depspectrum.data.sentences import FORM, UPOS, Sentence
 from depspectrum.engine import Engine, ParseOptions
 from depspectrum.errors import InputError
 from depspectrum.tasks.parsing.confidence import without_confidence
 
 Words = str | Sequence[str]
 File = str | PathLike[str]
+
+
+log = logging.getLogger(__name__)
 
 
 class Parser:
@@ -35,14 +47,19 @@ class Parser:
         A sentence given as one string is split at spaces.
         """
         if isinstance(sentences, str | PathLike):
-            request = ParseRequest.checked(Path(sentences), None, self._settings, keep)
+            request = ParseRequest.checked(
+                Path(sentences), None, self._settings, self._engine.roots, keep
+            )
             given = [sentence for sentence in request.document if len(sentence)]
         else:
             given = _from_lists(list(sentences), None if tags is None else list(tags))
             check_parsable(given, "the input", self._settings.inputs)
+            if not keep:
+                tagged = sum(len(each) - each.tags.count(None) for each in given)
+                warn_of_replaced_tags(tagged, self._settings)
         require_weighing(self._settings, keep, confidence)
         options = ParseOptions(keep=keep, confidence=confidence)
-        return list(annotate_in_chunks(self._engine, given, options))
+        return list(annotate_in_chunks(self._engine, self._watching(given), options))
 
     def parse_file(
         self,
@@ -56,26 +73,36 @@ class Parser:
         trees: Sequence[str] = (),
     ) -> None:
         """Stream a file of any size into `out`. The options are those of `depspectrum parse`."""
-        options = keep, confidence, rank, upload, trees
-        self._fulfil(ParseRequest.checked(Path(source), Path(out), self._settings, *options))
+        roots, options = self._engine.roots, (keep, confidence, rank, upload, trees)
+        self._fulfil(ParseRequest.checked(Path(source), Path(out), self._settings, roots, *options))
 
     def _fulfil(self, request: ParseRequest) -> None:
         options = ParseOptions(keep=request.keep, confidence=request.confidence or request.rank)
-        parsed = annotate_in_chunks(self._engine, request.sentences(), options, mark=request.upload)
+        given = self._watching(request.sentences())
+        parsed = annotate_in_chunks(self._engine, given, options, mark=request.upload)
         if request.rank:
             parsed = ranked(parsed)
         request.write(parsed if request.confidence else map(without_confidence, parsed))
 
+    def _watching(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Passes them on, and then warns of the characters that training never saw."""
+        counts = Counter[str]()
+        for sentence in sentences:
+            counts.update(letters_of(sentence, self._settings.inputs.lemmas))
+            yield sentence
+        if unseen := unseen_in_words(counts, self._engine.characters):
+            log.warning("%s", unseen)
+
 
 def _from_lists(sentences: list[Words], tags: list[Words] | None) -> list[Sentence]:
     def listed(words: Words) -> Sequence[str]:
-        return words.split() if isinstance(words, str) else words
+        return split_words(words) if isinstance(words, str) else words
 
     if tags is not None and len(tags) != len(sentences):
         raise InputError(f"there are {len(sentences)} sentences, but {len(tags)} lists of tags")
     found = []
     for index, words in enumerate(sentences):
-        columns: dict[int, Sequence[object]] = {FORM: listed(words)}
+        columns: dict[str, Sequence[object]] = {FORM: listed(words)}
         if tags is not None:
             columns[UPOS] = listed(tags[index])
         found.append(sentence_from_columns(columns, f"sentence {index + 1}", 1))

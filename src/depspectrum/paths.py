@@ -125,6 +125,8 @@ class ModelFolder(Folder):
     weights = Inside("weights.safetensors")
     transformer = Inside("transformer")
     examples = Inside("examples.conllu")
+    # A whole new model, until all its files have taken the places of the earlier one's.
+    incoming = Inside(".incoming")
 
     def stanza(self, part: str) -> Path:
         return self.path / "stanza" / f"{part}.pt"
@@ -168,6 +170,7 @@ class AdviceFolder(Folder):
     page = Inside("report.html")
     model = Inside("model")
     suspects = Inside("suspects.csv")
+    record = Inside("advice.json")
     work = Inside("work")
     treebank = Inside("work/treebank.conllu")
     configuration = Inside("work/advice.yaml")

@@ -1,6 +1,7 @@
 """The typed, versioned JSON files that jobs leave for each other and for the report."""
 
 import json
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from depspectrum.errors import DamagedError, InputError
+from depspectrum.errors import DamagedError, InputError, unknown
 from depspectrum.files import write_text
 from depspectrum.hashes import digest
 
@@ -38,7 +39,7 @@ class Record(Value):
                     f"reads up to {cls.VERSION}. Upgrade depspectrum."
                 )
             return cls.model_validate(values)
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, RecursionError):
             raise DamagedError(f"{path} is damaged. Restore it, or make it again.") from None
 
 
@@ -97,7 +98,11 @@ class Problem(Value):
 class CheckResult(Value):
     sentences: int
     usable: int
+    # Each sentence that is not a whole, tagged tree counts in one of these, whatever reads it.
+    untagged: int = 0  # a whole tree that lacks some UPOS
     partial: int = 0  # sound as far as they go, so they can train with their gaps masked
+    blank: int = 0
+    broken: int = 0
     unreviewed: int = 0
     problems: list[Problem]
 
@@ -216,6 +221,24 @@ class Rehearsal(Record):
     hardware: str
 
 
+class Roots(Value):
+    """What a treebank does at the top of its trees."""
+
+    label: str | None = "root"  # None if its roots have the labels that other words have
+    several: bool = False
+
+    def is_label(self, label: str) -> bool:
+        return label_stem(label) == self.label
+
+    def allows(self, label: str, at_root: bool) -> bool:
+        return self.label is None or self.is_label(label) == at_root
+
+
+def label_stem(label: str) -> str:
+    """Without its subtype, as in root@scrap, and whatever its case."""
+    return re.split("[:@/]", label, maxsplit=1)[0].lower()
+
+
 class Calibration(Value):
     """A line on the log-odds of a confidence."""
 
@@ -226,8 +249,12 @@ class Calibration(Value):
 class ModelRecord(Record):
     """Its version is that of the whole model folder."""
 
+    VERSION = 2
+
     settings: dict[str, Any]
     calibration: Calibration = Calibration()
+    roots: Roots = Roots()
+    files: list[str] | None = None  # the model's own. Version 1 did not list them
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -272,8 +299,11 @@ class Counts(Value):
 
     def tally(self, metric: str) -> tuple[list[int], list[int]]:
         """For each sentence, the words that a metric scores, and how many of them are right."""
-        attachments = {"las": (self.words, self.labelled), "uas": (self.words, self.heads)}
-        return (self.tags or [], self.tagged or []) if metric == "upos" else attachments[metric]
+        tallies = {"las": (self.words, self.labelled), "uas": (self.words, self.heads)}
+        tallies["upos"] = self.tags or [], self.tagged or []
+        if metric not in tallies:
+            raise InputError(unknown("metric", metric, tallies))
+        return tallies[metric]
 
 
 class ScoreRecord(Record):
@@ -286,6 +316,13 @@ class Reply(Record):
 
     text: str
     cut_off: bool = False
+
+
+class AdviceRecord(Record):
+    """Says that a folder is from `advise`, and what its finished advice was made from."""
+
+    basis: str | None = None  # a hash
+    headline: str = ""
 
 
 class ReportIndex(Record):

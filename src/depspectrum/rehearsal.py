@@ -1,15 +1,16 @@
 """A model's job cut short: a few steps of the real size, a checkpoint, and a few parses."""
 
 import math
-import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
 
 from depspectrum.config.configuration import Device
 from depspectrum.config.settings import ParserSettings
-from depspectrum.data.sentences import Sentence, write_sentences
+from depspectrum.data.conllu_files import write_sentences
+from depspectrum.data.sentences import Sentence
 from depspectrum.data.training_data import TrainingData
+from depspectrum.files import scratch_folder
 from depspectrum.hashes import digest
 from depspectrum.paths import RunFolder
 from depspectrum.records import Rehearsal
@@ -28,10 +29,9 @@ def rehearse(
     sample = replace(data, train=_sample(data.train, share), dev=_sample(data.dev, share))
     short = settings.cut_short(STEPS)
     text = (data.dev or data.train)[: settings.REHEARSED_PARSES]
-    scratch.mkdir(parents=True, exist_ok=True)
     started = time.perf_counter()
-    with tempfile.TemporaryDirectory(dir=scratch, prefix=".rehearsing") as holding:
-        folder, given = RunFolder(Path(holding)), Path(holding, "given.conllu")
+    with scratch_folder(scratch) as holding:
+        folder, given = RunFolder(holding), holding / "given.conllu"
         write_sentences(given, text)
         with trained(short, sample, 0, folder, device, 0, replies=folder.path / "replies") as run:
             run.predict(given, folder.predictions("given"), examine=False)

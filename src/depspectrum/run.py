@@ -15,8 +15,8 @@ import torch
 from depspectrum.annotating.streaming import annotate_in_chunks
 from depspectrum.config.configuration import SMALL_WEIGHTS_MB, Device, KeepWeights
 from depspectrum.config.settings import ParserSettings
+from depspectrum.data.conllu_files import read_sentences, write_sentences
 from depspectrum.data.downloads import encoder_folder
-from depspectrum.data.sentences import read_sentences, write_sentences
 from depspectrum.data.splits import describe
 from depspectrum.data.training_data import TrainingData
 from depspectrum.devices import claim_device
@@ -25,7 +25,7 @@ from depspectrum.errors import InputError
 from depspectrum.families import family, load_engine
 from depspectrum.families.contract import Runtime, TrainingJob, TrainingResult
 from depspectrum.files import sizes_and_times, write_text
-from depspectrum.model_folder import save_model, stored_settings
+from depspectrum.model_folder import require_whole, save_model, stored_settings
 from depspectrum.paths import ModelFolder, RunFolder
 from depspectrum.plan.adoption import version_1_origin
 from depspectrum.plan.basis import STARTING_MODEL, of_loaded_run, of_parsed_file, prove
@@ -121,6 +121,7 @@ def trained(
     """Train, or resume. The folder stays locked, and its checkpoint kept, until the block ends."""
     module, start = family(settings), ModelFolder(start_from) if start_from else None
     if start:
+        require_whole(start)
         settings.require_start(stored_settings(start.path), start.path)
     with locked_run(out), claim_device(device) as claimed, flushing_denormals():
         basis = of_loaded_run(settings, data, seed, start_from)

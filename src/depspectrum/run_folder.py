@@ -15,6 +15,7 @@ from depspectrum.paths import ModelFolder, ReplacedRuns, RunFolder
 from depspectrum.plan.basis import result_hash
 from depspectrum.plan.causes import is_up_to_date, stored_proof
 from depspectrum.records import Basis
+from depspectrum.stopping import cleaned_up_by, uninterrupted
 
 log = logging.getLogger(__name__)
 
@@ -38,12 +39,11 @@ def replacing(folder: RunFolder, replaced: ReplacedRuns) -> Iterator[RunFolder]:
     """A place for the new results, which take over only if the block succeeds."""
     successor = folder.successor
     remove(successor.path)
-    try:
+    with cleaned_up_by(lambda: remove(successor.path)):
         yield successor
-        _set_aside(folder, replaced)
-        _move(successor, folder)
-    finally:
-        remove(successor.path)
+        with uninterrupted():
+            _set_aside(folder, replaced)
+            _move(successor, folder)
 
 
 def bring_back(folder: RunFolder, replaced: ReplacedRuns, today: Basis) -> None:
@@ -84,3 +84,11 @@ def _move(source: RunFolder, target: RunFolder) -> None:
     for old, new in zip(source.results, target.results, strict=True):
         if old.exists():
             shutil.move(old, new)
+
+
+def require_own_records(folder: RunFolder) -> None:
+    """`train` writes these beside the model, where the user may have files of the same names."""
+    signs = {folder.record: b'"format_version"', folder.history: b"epoch,loss,dev_uas"}
+    for path, sign in signs.items():
+        if path.exists() and sign not in path.read_bytes()[:100]:
+            raise InputError(f"{path} is not a run's, and would be lost. Move it, or change --out.")

@@ -151,7 +151,7 @@ def save_language_model(folder, architecture="llama"):
     import torch
     import transformers
 
-    from depspectrum.data.sentences import read_sentences
+    from depspectrum.data.conllu_files import read_sentences
     from depspectrum.prompting.prompt import answer, conversation
 
     (file := folder / "text.conllu").write_text(treebank(10))

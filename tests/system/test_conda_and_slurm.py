@@ -167,7 +167,7 @@ def test_under_a_sites_own_profile_seeds_share_a_gpu_and_fail_without_one(clone,
 def test_seeds_that_share_a_card_finish_and_can_be_forced(clone, on_slurm):
     shutil.copytree(clone / "results", clone / "shared")
     before = records_in(clone / "shared")
-    devices = clone / "src/depspectrum/parsers/devices.py"
+    devices = clone / "src/depspectrum/devices.py"
     real = devices.read_text()
     devices.write_text(f'{real}\nchoose_device = lambda wanted: torch.device("cpu")\n')
     try:

@@ -22,16 +22,20 @@ from depspectrum.workflow.lookups import Lookups, exit_on_error, shell_prefix
 from depspectrum.workflow.queue import retry_vanished_jobs
 from depspectrum.workflow.resources import WHOLE_CARD, JobResources, has_cluster_profile
 from depspectrum.workflow.scheduling import Scheduler
+from depspectrum.workflow.stale_locks import clear_stale_lock
 
 gc.set_threshold(100_000)  # a study's many jobs all stay alive, so looking for garbage is wasted
 configuration = exit_on_error(load_configuration)(config)
-lookup = Lookups(configuration, has_cluster_profile(workflow))
+lookup = exit_on_error(Lookups)(configuration, has_cluster_profile(workflow))
 catalogue, layout, plan = lookup.catalogue, lookup.layout, lookup.chosen
 
 model_needs = JobResources(configuration, catalogue, workflow)
 scheduler = Scheduler(catalogue, workflow, Announcer())
 # Snakemake's notes on its own memory of earlier jobs, which is never asked.
 logger.addFilter(lambda line: not re.search("no backup found|provenance/metadata", str(line.msg)))
+
+if workflow.is_main_process:
+    sign_of_life = clear_stale_lock()
 
 if slurm := sys.modules.get("snakemake_executor_plugin_slurm"):
     retry_vanished_jobs(slurm.Executor)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -11,12 +12,15 @@ import yaml
 from depspectrum.config.base import Tree, merge, require_known
 from depspectrum.config.configuration import load_configuration
 from depspectrum.config.models import Size
-from depspectrum.data.sentences import Sentence, read_sentences
+from depspectrum.config.treebanks import RootCount
+from depspectrum.data.conllu_files import read_sentences
+from depspectrum.data.sentences import Sentence
 from depspectrum.errors import InputError
 from depspectrum.files import write_text
+from depspectrum.hashes import digest
 from depspectrum.paths import AdviceFolder, user_cache
 from depspectrum.plan import Catalogue, RunKey
-from depspectrum.plan.basis import ANNOTATED, sentences_hash
+from depspectrum.plan.basis import ANNOTATED, encoder_input, sentences_hash
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +42,12 @@ class CrossValidation:
 
     @classmethod
     def of(
-        cls, sentences: Sequence[Sentence], models: Sequence[str], changes: Tree, out: AdviceFolder
+        cls,
+        sentences: Sequence[Sentence],
+        models: Sequence[str],
+        changes: Tree,
+        out: AdviceFolder,
+        root_count: RootCount = "one",
     ) -> Self:
         models = list(dict.fromkeys(models))
         known = load_configuration(changes).models
@@ -51,8 +60,9 @@ class CrossValidation:
         tagless = {} if mostly_tagged else {"inputs": {"tags": "none"}}
         pooled = {
             "language": "yours",
-            "source": {"path": str(out.treebank.absolute())},
+            "source": {"path": out.treebank.name},
             "partial": "mask",
+            "roots": root_count,
             "trees": ["parser"],  # these trees have been chosen already
         }
         splits = {
@@ -62,14 +72,16 @@ class CrossValidation:
         splits[EVERYTHING] = {"train": 1, "dev": 0, "test": 0}
         own = {
             "study": "advice",
-            "results": str(out.results.absolute()),
+            "results": out.results.name,
             "keep_weights": "none",
             "treebanks": {name: pooled | {"split": split} for name, split in splits.items()},
             "models": {name: {"grid": {}, **tagless} for name in models},
             "studies": {"advice": {"treebanks": list(FOLDS), "models": models, "seeds": [SEED]}},
         }
-        values = merge(merge({"downloads": str(user_cache())}, _anchored(changes)), own)
-        return cls(sentences, models, values, Catalogue.of(load_configuration(values)), out)
+        values = merge(merge({"downloads": str(user_cache())}, _anchored(changes, Path.cwd())), own)
+        # The workflow runs in the work folder, so that folder's own name cannot trouble it.
+        catalogue = Catalogue.of(load_configuration(_anchored(values, out.work.absolute())))
+        return cls(sentences, models, values, catalogue, out)
 
     @property
     def fold_size(self) -> int:
@@ -78,6 +90,16 @@ class CrossValidation:
     @property
     def smaller_size(self) -> int:
         return self.fold_size // SMALLER_BY
+
+    @cached_property
+    def basis(self) -> str:
+        """A hash of all that the advice rests on, for when the work folder is gone."""
+        settings = [self.catalogue.models[name].settings for name in self.models]
+        local = [each.pretrained for each in settings if each.pretrained and each.pretrained.path]
+        trees = sentences_hash(self.sentences, (*ANNOTATED, "lemmas"))
+        encoders = [encoder_input(source).sha256 for source in local]
+        hubs = [each.pretrained.hub for each in settings if each.pretrained]
+        return digest([trees, self.models, [each.decisive() for each in settings], encoders, hubs])
 
     def runs(self, model: str, size: Size) -> list[RunKey]:
         return [RunKey(fold, model, size, SEED) for fold in FOLDS]
@@ -108,12 +130,12 @@ def _trees(sentences: Iterable[Sentence]) -> str:
     return sentences_hash(sentences, ANNOTATED)
 
 
-def _anchored(values: Tree) -> Tree:
-    """The workflow runs in the advice's own folder, where the user's relative paths would break."""
+def _anchored(values: Tree, folder: Path) -> Tree:
+    """With its relative paths made absolute, starting from `folder`."""
     anchored = dict(values)
     for key, value in values.items():
         if isinstance(value, dict):
-            anchored[key] = _anchored(value)
-        elif key in ("path", "downloads") and isinstance(value, str):
-            anchored[key] = str(Path(value).expanduser().absolute())
+            anchored[key] = _anchored(value, folder)
+        elif key in ("path", "downloads", "results") and isinstance(value, str):
+            anchored[key] = str(folder / Path(value).expanduser())
     return anchored

@@ -12,6 +12,7 @@ from depspectrum.advice.cross_validation import FOLDS
 from depspectrum.advice.results import LEARNABLE_FROM, MORE_SENTENCES, Advice, is_unsure, leads
 from depspectrum.advice.tree_drawing import draw
 from depspectrum.analysis.extrapolation import FURTHEST
+from depspectrum.data.usable import flaws_in_words
 from depspectrum.reporting.figure import STYLE, Figure, nth_look
 from depspectrum.reporting.table import Best, Table, Text
 from depspectrum.reporting.templating import fill_template
@@ -26,7 +27,7 @@ def headline(advice: Advice) -> str:
 
 def render(advice: Advice, source: str) -> str:
     checks = advice.checks
-    folders = Counter(s.short_place.partition("/")[0] for s in advice.folds.sentences)
+    folders = Counter(s.user or s.short_place.partition("/")[0] for s in advice.folds.sentences)
     with mpl.rc_context(STYLE):
         curve = _outlook_figure(advice)
     return fill_template(
@@ -36,8 +37,8 @@ def render(advice: Advice, source: str) -> str:
         choice=_choice(advice),
         expectations=_expectations(advice),
         users=listed(f"{count:,} in {name}" for name, count in folders.most_common()),
-        checks=checks,
-        left_out=checks.sentences - checks.usable - checks.unreviewed,
+        usable=checks.usable,
+        flaws=flaws_in_words(checks),
         folds=len(FOLDS),
         models=_models(advice),
         extrapolations=_outlook(advice),

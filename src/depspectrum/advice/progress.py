@@ -2,7 +2,6 @@
 
 import logging
 import re
-import signal
 import subprocess
 import time
 from collections.abc import Sequence
@@ -17,7 +16,8 @@ from depspectrum.plan import RunKey
 from depspectrum.plan.jobs import Train
 from depspectrum.plan.state import State
 from depspectrum.reporting.wording import duration
-from depspectrum.workflow.launcher import snakemake_command
+from depspectrum.stopping import cleaned_up_by
+from depspectrum.workflow.launcher import running_snakemake
 
 log = logging.getLogger(__name__)
 
@@ -41,29 +41,23 @@ class Progress:
     def run(self, runs: Sequence[RunKey], later: Sequence[RunKey]) -> None:
         self.runs += runs
         folder = self.folds.folder
-        targets = [str(self.layout.run(*run).predictions(run.treebank)) for run in runs]
-        targets += {str(self.layout.data(run.treebank).manifest) for run in runs}
-        # Our own lock is freed if the process is killed, where Snakemake's would stay.
+        files = [self.layout.run(*run).predictions(run.treebank) for run in runs]
+        files += {self.layout.data(run.treebank).manifest for run in runs}
+        targets = [str(file.relative_to(folder.work.absolute())) for file in files]
+        # `advise` holds a lock of its own.
         options = ["--nolock", "--configfile", str(folder.configuration.absolute())]
         options += ["--directory", str(folder.work)]
         options += ["--cores", str(self.cores)] if self.cores else []
+        self.bar.start()
         with (
-            self.bar,
+            cleaned_up_by(self.bar.stop),
             folder.log.open("w") as output,
-            subprocess.Popen(
-                snakemake_command([*options, "--", *targets]), stdout=output, stderr=output
-            ) as workflow,
+            running_snakemake([*options, "--", *targets], output) as workflow,
         ):
-            try:
-                while workflow.poll() is None:
-                    self._report(later)
-                    with suppress(subprocess.TimeoutExpired):
-                        workflow.wait(SECONDS_BETWEEN_LINES if self.bar.disable else 3)
-            except KeyboardInterrupt:
-                log.info("stopping; the same command continues from here")
-                raise
-            finally:
-                workflow.send_signal(signal.SIGINT)
+            while workflow.poll() is None:
+                self._report(later)
+                with suppress(subprocess.TimeoutExpired):
+                    workflow.wait(SECONDS_BETWEEN_LINES if self.bar.disable else 3)
         if workflow.returncode:
             cause = _ERROR.search(folder.log.read_text(encoding="utf-8", errors="replace"))
             raise InputError(

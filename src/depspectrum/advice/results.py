@@ -14,7 +14,8 @@ from depspectrum.analysis.extrapolation import Extrapolation, extrapolate
 from depspectrum.analysis.relations import Group, relations, tally
 from depspectrum.analysis.uncertainty import ALPHA, Bootstrap, Estimate
 from depspectrum.config.models import Size
-from depspectrum.data.sentences import Sentence, read_sentences
+from depspectrum.data.conllu_files import read_sentences
+from depspectrum.data.sentences import Sentence
 from depspectrum.records import Calibration, CheckResult, Counts
 from depspectrum.tasks.parsing.confidence import ANNOTATION_CHANCE, fit_calibration, outcomes
 from depspectrum.tasks.parsing.scoring import Score, count

@@ -3,16 +3,20 @@
 import csv
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from depspectrum.config.studies import COVARIATES
+from depspectrum.data.delimited import read_rows
+from depspectrum.data.lines import read_lines
 from depspectrum.data.sentences import FAULTS
 from depspectrum.errors import InputError, unknown
+from depspectrum.file_kinds import file_kind, refuse_documents
 from depspectrum.records import Counts
 
 METRICS = ("las", "uas", "upos")
@@ -87,37 +91,30 @@ def read_score_tables(scores_file: Path, treebanks_file: Path) -> ScoreTables:
 
 def read_table(path: Path, required: tuple[str, ...]) -> pd.DataFrame:
     """The known columns, indexed by line number."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from None
+    kind = file_kind(path)
+    if kind in ("office", "pdf", "xml", "rtf"):
+        refuse_documents(path, kind, "Save the table as CSV UTF-8.")
+    lines = read_lines(path)
     start, delimiter, header = _find_header(lines, required, path)
     if twice := [name for name in header if _parser(name) and header.count(name) > 1]:
         raise InputError(f"{path}:{start}: there are two columns called {twice[0]}. Keep one.")
     rows = {}
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-    for raw in reader:
-        line, cells = start + reader.line_num, [cell.strip() for cell in raw]
-        if not any(cells) or list(map(_column_name, cells)) == header:
-            continue
-        if any(cells[len(header) :]):
-            raise InputError(
-                f"{path}:{line}: {len(cells)} cells under {len(header)} headings. "
-                "Decimal commas need quotes, or semicolons between cells."
+    for line, cells in read_rows(path, lines, delimiter, len(header)):
+        if list(map(_column_name, cells)) != header:
+            named = (
+                (name, cell) for name, cell in zip(header, cells, strict=True) if _parser(name)
             )
-        cells += [""] * len(header)
-        named = ((name, cell) for name, cell in zip(header, cells, strict=False) if _parser(name))
-        rows[line] = {name: _parse(name, cell, f"{path}:{line}") for name, cell in named}
+            rows[line] = {name: _parse(name, cell, f"{path}:{line}") for name, cell in named}
     if not rows:
         raise InputError(f"{path} has headings but no rows")
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def _find_header(
-    lines: list[str], required: tuple[str, ...], path: Path
+    lines: Iterator[tuple[int, str]], required: tuple[str, ...], path: Path
 ) -> tuple[int, str, list[str]]:
     nearest: list[str] = []
-    for number, line in enumerate(lines[:20], start=1):
+    for number, line in islice(lines, 20):
         for delimiter in ",;\t|":
             cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
             header = [_column_name(cell) for cell in cells]
@@ -140,7 +137,7 @@ def _parse(column: str, cell: str, place: str) -> Any:
     try:
         return (_parser(column) or str)(cell)
     except ValueError as error:
-        raise InputError(f"{place}: {column} is {cell!r}; expected {error}") from None
+        raise InputError(f"{place}: {column} is {cell[:50]!r}; expected {error}") from None
 
 
 def _name(cell: str) -> str:

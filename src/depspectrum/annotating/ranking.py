@@ -18,7 +18,7 @@ def ranked(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         repeated = sentence.wording in seen
         seen.add(sentence.wording)
         errors = sum(1 - float(chance) for chance in sentence.misc(CONFIDENCE) if chance)
-        return repeated, -errors / math.sqrt(len(sentence))
+        return repeated, -errors / math.sqrt(max(1, len(sentence)))
 
     for place, sentence in enumerate(sorted(sentences, key=order), start=1):
         yield sentence.with_comments({"annotation_rank": str(place)})

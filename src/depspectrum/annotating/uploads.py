@@ -1,4 +1,4 @@
-"""Text on its way to annotators: read from plain lines, and written as ArboratorGrew wants it."""
+"""Sentences on their way to annotators, as ArboratorGrew wants them."""
 
 import hashlib
 import logging
@@ -7,20 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from depspectrum.data.sentences import FORM, Sentence, read_lines, sentence_from_columns
+from depspectrum.data.sentences import Sentence
 
 log = logging.getLogger(__name__)
 
 # Not apostrophes or colons, which many orthographies use as letters, nor a full stop inside a line.
 _ATTACHED_PUNCTUATION = re.compile(r'[^\W\d][,;!?"”»](?: |$)|[^\W\d]\.$|(?:^| )["“«¿¡]\w')
-_OF_THE_EARLIER_TREE = dict.fromkeys(("user_id", "timestamp", "validated_by"))
-
-
-def read_plain_text(path: Path) -> Iterator[Sentence]:
-    """One sentence a line, with spaces between its words."""
-    for number, line in read_lines(path):
-        if words := line.split():
-            yield sentence_from_columns({FORM: words}, str(path), number)
+_OF_THE_EARLIER_TREE = dict.fromkeys(("user_id", "timestamp", "validated_by", "generator"))
 
 
 def warn_if_untokenised(sentences: Iterable[Sentence]) -> None:
@@ -36,14 +29,18 @@ def ready_for_upload(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     given: set[str] = set()
     copies: Counter[str] = Counter()
     renamed = 0
-    for sentence in filter(len, sentences):
+    for sentence in sentences:
+        if not len(sentence):
+            if sentence.malformed:  # so that nothing is lost
+                yield sentence
+            continue
         name = wanted = sentence.sent_id or _new_id(sentence)
         while name in given or (name in taken and name != sentence.sent_id):
             copies[wanted] += 1
             name = f"{wanted}-{copies[wanted] + 1}"
         given.add(name)
         renamed += name != wanted
-        text = sentence.comment("text") or " ".join(sentence.forms)
+        text = sentence.comment("text") or sentence.surface
         yield sentence.with_comments({**_OF_THE_EARLIER_TREE, "sent_id": name, "text": text})
     if renamed:
         log.warning("%d sentences repeated a sent_id, and have a number added to theirs", renamed)

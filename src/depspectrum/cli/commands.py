@@ -1,10 +1,9 @@
 """The commands that people type."""
 
 import json
+import logging
 import shutil
-import signal
 import sys
-import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal, cast
@@ -14,7 +13,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 import depspectrum
-from depspectrum.api import Device
+from depspectrum.api import Device, RootCount
 from depspectrum.errors import InputError
 
 app = typer.Typer(
@@ -27,6 +26,9 @@ app = typer.Typer(
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 ConfigFile = Annotated[Path | None, Option(help="Your settings and catalogue entries, as YAML.")]
 Treebank = Annotated[list[Path], Argument(help="CoNLL-U files, folders, or ArboratorGrew exports.")]
+RootsOption = Annotated[
+    RootCount, Option(help="How many words of a sentence may hang from the root.")
+]
 Trees = Annotated[
     list[str] | None,
     Option(metavar="USER", help="Of an export, a user to prefer, or to trust such as last."),
@@ -71,7 +73,8 @@ def plan(
     as_json: AsJson = False,
 ) -> None:
     """Show a study's jobs and why each will run, and its downloads, disk and time."""
-    from depspectrum.config.configuration import load_configuration, read_files
+    from depspectrum.config.configuration import load_configuration
+    from depspectrum.config.yaml_files import read_files
     from depspectrum.reporting.plan_text import plan_as_json, plan_as_text
 
     configuration = load_configuration(read_files([configfile] if configfile else []))
@@ -80,14 +83,29 @@ def plan(
 
 
 @app.command()
-def check(files: Treebank, trees: Trees = None, as_json: AsJson = False) -> None:
+def check(
+    files: Treebank,
+    trees: Trees = None,
+    roots: RootsOption = "one",
+    unreviewed: Annotated[
+        bool, Option("--unreviewed", help="List the trees that may be a parser's.")
+    ] = False,
+    model: Annotated[
+        Path | None, Option(help="A model folder: name the characters that it never saw.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """List what to mend. Exits with 1 if a sentence is not a whole, sound tree."""
-    from depspectrum.data.checks import unreviewed_notice
+    from depspectrum.data.usable import flaws_in_words, unreviewed_notice
 
-    result = depspectrum.check(*files, trees=trees or ())
+    result = depspectrum.check(
+        *files, trees=trees or (), roots=roots, unreviewed=unreviewed, model=model
+    )
     lines = [*result.problems, f"{result.usable} of {result.sentences} sentences are usable"]
     if result.partial:
         lines.append(f"{result.partial} more are partial, and can train with their gaps masked")
+    if flaws := flaws_in_words(result):
+        lines.append(flaws)
     if result.unreviewed:
         lines.append(unreviewed_notice(result.unreviewed))
     print(json.dumps(result.model_dump()) if as_json else "\n".join(map(str, lines)))
@@ -105,11 +123,17 @@ def advise(
     trees: Trees = None,
     cores: Annotated[int | None, Option(min=1, help="By default all, up to 4.")] = None,
     configfile: ConfigFile = None,
+    roots: RootsOption = "one",
 ) -> None:
     """Find the parser for a small treebank. Repeat an interrupted command to resume it."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the workflow stops too
     advised = depspectrum.advise(
-        *files, out=out, models=models or (), trees=trees or (), cores=cores, configfile=configfile
+        *files,
+        out=out,
+        models=models or (),
+        trees=trees or (),
+        cores=cores,
+        configfile=configfile,
+        roots=roots,
     )
     print(f"{advised.headline}\nReport: {advised.page}\nModel: {advised.model}")
 
@@ -132,9 +156,10 @@ def train(
     changes: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Such as training.epochs=3.")
     ] = None,
-    vectors: Annotated[Path | None, Option(help="Static vectors as text, or gzip of it.")] = None,
+    vectors: Annotated[Path | None, Option(help="Static vectors, as text or binary.")] = None,
     device: Annotated[Device | None, Option(help="By default, a GPU if there is one.")] = None,
     configfile: ConfigFile = None,
+    roots: RootsOption = "one",
 ) -> None:
     """Train one model. Repeat an interrupted command to resume it."""
     depspectrum.train(
@@ -150,6 +175,7 @@ def train(
         start_from=start_from,
         partial=partial,
         trees=trees or (),
+        roots=roots,
     )
     print(f"Model: {out}")
 
@@ -176,13 +202,17 @@ def parse(
     device: Device = "auto",
 ) -> None:
     """Give every sentence of a file a tree."""
-    from depspectrum.annotating.documents import ParseRequest
+    from depspectrum.annotating.parse_request import ParseRequest
+    from depspectrum.files import scratch_folder
     from depspectrum.model_folder import stored_settings
+    from depspectrum.paths import ModelFolder
+    from depspectrum.records import ModelRecord
 
-    with tempfile.TemporaryDirectory() as folder:
-        parsed, options = out or Path(folder) / "parsed.conllu", (keep, confidence, rank, upload)
+    settings, roots = stored_settings(model), ModelRecord.read(ModelFolder(model).record).roots
+    with scratch_folder() as folder:
+        parsed, options = out or folder / "parsed.conllu", (keep, confidence, rank, upload)
         # Loading a model takes seconds, and a refusal should not wait for it.
-        request = ParseRequest.checked(file, parsed, stored_settings(model), *options, trees or ())
+        request = ParseRequest.checked(file, parsed, settings, roots, *options, trees or ())
         depspectrum.load(model, device=device)._fulfil(request)
         if not out:
             with parsed.open("rb") as text:
@@ -201,7 +231,10 @@ def score(
     errors: Annotated[
         bool, Option("--errors", help="Add errors by relation and arc length.")
     ] = False,
-    trees: Trees = None,
+    trees: Annotated[
+        list[str] | None,
+        Option(metavar="USER", help="As in check; or gold=USER, or predicted=USER, of an export."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Attachment scores, as percentages."""
@@ -215,8 +248,9 @@ def score(
     if errors:
         from depspectrum.analysis.relations import lengths, relations, tally
         from depspectrum.reporting.error_groups import as_row, as_text
-        from depspectrum.tasks.parsing.scoring import read_pair
+        from depspectrum.tasks.parsing.score_files import read_pair
 
+        logging.disable()  # scoring has said it all once
         arcs = tally(*read_pair(gold, predicted, trees or ()), scoring)
         values["relations"] = list(map(as_row, relations(arcs)))
         values["arc_lengths"] = list(map(as_row, lengths(arcs)))
@@ -245,12 +279,12 @@ def analyse(
 
 
 def _setting(text: str) -> tuple[str, Any]:
-    import yaml
+    from depspectrum.config.yaml_files import parse_yaml
 
     key, equals, value = text.partition("=")
     if not (key.strip() and equals and value.strip()):
         raise InputError(f"--set {text}: write KEY=VALUE, such as training.epochs=3")
     try:
-        return key.strip(), yaml.safe_load(value)
-    except yaml.YAMLError:
+        return key.strip(), parse_yaml(value)
+    except ValueError:
         raise InputError(f"--set {text}: the value is not valid YAML. Put it in quotes.") from None

@@ -1,6 +1,7 @@
 """How progress and mistakes reach the user: plain lines, and no traceback for bad input."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,5 +21,7 @@ def plain_messages() -> Iterator[None]:
         cause = str(error)
         if isinstance(error, OSError) and error.filename:
             cause = f"{error.filename2 or error.filename}: {error.strerror}"
+        elif isinstance(error, BrokenPipeError):  # as after `| head`
+            os._exit(1)
         print(f"error: {cause}", file=sys.stderr)
         sys.exit(1)

@@ -19,9 +19,9 @@ from depspectrum.config.families import parser_settings
 from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus, Vectors
 from depspectrum.data import downloads
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.joint import join_treebanks
 from depspectrum.data.raw_text import lines_of
-from depspectrum.data.sentences import read_sentences
 from depspectrum.data.splits import prepare_treebank, write_subset
 from depspectrum.data.training_data import TrainingData
 from depspectrum.data.vectors import trim_vectors

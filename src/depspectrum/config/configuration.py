@@ -7,7 +7,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
-import yaml
 from pydantic import NonNegativeFloat
 
 from depspectrum.config.base import Frozen, Name, Tree, merge, require_known, validate
@@ -15,6 +14,7 @@ from depspectrum.config.models import Model, model_from_entry
 from depspectrum.config.sources import UserPath
 from depspectrum.config.studies import Study
 from depspectrum.config.treebanks import Treebank
+from depspectrum.config.yaml_files import read_files
 from depspectrum.errors import InputError
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -68,33 +68,6 @@ def load_configuration(changes: Mapping[str, Any] | None = None) -> Configuratio
     configuration = validate(Configuration, values)
     _check_references(configuration)
     return configuration
-
-
-class _Loader(yaml.SafeLoader):
-    """YAML would let a second `models:` silently discard the first."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                line = key.start_mark.line + 1
-                raise ValueError(f"line {line} repeats the key {key.value!r}. Join the two.")
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-def read_files(paths: Sequence[Path]) -> Tree:
-    merged: Tree = {}
-    for path in paths:
-        try:
-            with path.open("rb") as file:
-                values = yaml.load(file, _Loader) or {}
-        except (yaml.YAMLError, ValueError) as error:
-            raise InputError(f"{path} is not valid YAML: {error}") from None
-        if not isinstance(values, dict):
-            raise InputError(f"{path}: expected `key: value` lines at the top level")
-        merged = merge(merged, values)
-    return merged
 
 
 def _resolve_extends(entries: Any, catalogue: str) -> dict[str, Tree]:

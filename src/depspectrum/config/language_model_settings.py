@@ -84,6 +84,7 @@ class LanguageModelSettings(settings.ParserSettings):
     MODULE = "language_model"
     ENVIRONMENT = "llm"
     LIBRARIES = ("transformers", "peft", "openai")
+    FILES = ("examples.conllu",)
     PRETRAINED = "local.source"
     INCIDENTAL = (
         *("endpoint.key_variable", "endpoint.parallel"),
@@ -117,6 +118,10 @@ class LanguageModelSettings(settings.ParserSettings):
     @property
     def trains_pretrained(self) -> bool:
         return self.training is not None and self.training.lora is None
+
+    @property
+    def saves_pretrained(self) -> bool:
+        return self.training is not None
 
     @property
     def learns_from_lemmas(self) -> bool:

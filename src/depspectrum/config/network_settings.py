@@ -99,6 +99,7 @@ class NetworkSettings(settings.ParserSettings):
     MODULE = "own_networks"
     ENVIRONMENT = "train"
     LIBRARIES = ("supar", "transformers")
+    FILES = ("vocabulary.json", "weights.safetensors")
     PRETRAINED = "inputs.transformer.source"
 
     inputs: Inputs

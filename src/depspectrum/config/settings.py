@@ -81,6 +81,7 @@ class ParserSettings(Frozen):
     LIBRARIES: ClassVar[tuple[str, ...]]  # whose versions a run records
     PRETRAINED: ClassVar[str | None] = None  # the dotted key of a source to fetch first
     INCIDENTAL: ClassVar[tuple[str, ...]] = ()  # dotted keys that change no result
+    FILES: ClassVar[tuple[str, ...]]  # in its model folder, beside any pretrained model
     REHEARSED_PARSES: ClassVar[int] = 64  # sentences
 
     family: str
@@ -128,6 +129,10 @@ class ParserSettings(Frozen):
     def prompting(self) -> "Prompting | None":
         """None unless it parses by replying to prompts."""
         return None
+
+    @property
+    def saves_pretrained(self) -> bool:
+        return self.pretrained is not None
 
     @property
     def layers(self) -> int:

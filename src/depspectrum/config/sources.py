@@ -13,8 +13,10 @@ from pydantic import AfterValidator, NonNegativeFloat, StringConstraints, model_
 
 from depspectrum.config.base import LOCATIONS, Distinct, Frozen
 from depspectrum.errors import InputError
+from depspectrum.file_kinds import CONLLU_SUFFIXES
 from depspectrum.files import files_under
 
+CONLLU_PATTERNS = tuple(f"*{suffix}" for suffix in CONLLU_SUFFIXES)
 EXPORT_PATTERNS = ("*/*.conllu", "*/*/*.conllu")  # <user>/<sample>, perhaps in one more folder
 
 Content = Literal["data", "encoder"]

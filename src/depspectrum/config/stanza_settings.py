@@ -51,6 +51,7 @@ class StanzaSettings(ParserSettings):
     MODULE = "stanza"
     ENVIRONMENT = "stanza"
     LIBRARIES = ("stanza",)
+    FILES = ("stanza/parser.pt", "stanza/tagger.pt", "stanza/vectors.pt")
 
     family: Literal["stanza"]
     inputs: StanzaInputs

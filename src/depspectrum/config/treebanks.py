@@ -8,11 +8,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from depspectrum.config.base import Frozen
-from depspectrum.config.sources import EXPORT_PATTERNS, FileSource, Source
+from depspectrum.config.sources import CONLLU_PATTERNS, EXPORT_PATTERNS, FileSource, Source
 from depspectrum.errors import InputError
-from depspectrum.file_kinds import file_kind
+from depspectrum.file_kinds import kind_by_name
 
 Partial = Literal["drop", "mask"]
+RootCount = Literal["one", "several"]
 
 _VECTOR_PATTERNS = {
     "text": ("*.vec", "*.vec.gz", "*.txt", "*.txt.gz"),
@@ -101,20 +102,21 @@ class Corpus(Frozen):
     split: Split = Split()
     cap: PositiveInt | None = None
     partial: Partial = "drop"
+    roots: RootCount = "one"  # how many words may hang from the root
     trees: tuple[str, ...] = ()  # of an export, further users to trust or prefer
     held_out: Literal["first", "all"] = "first"  # whose dev and test a joint treebank takes
 
     def files(self) -> dict[str, Path]:
         """By default the top level only: subfolders tend to hold copies and non-gold trees."""
         try:
-            found = self.source.local_files(("*.conllu", "*.parquet"))
+            found = self.source.local_files((*CONLLU_PATTERNS, "*.parquet"))
         except InputError:
             with suppress(InputError):  # an unzipped export has nothing at its top
                 return self.source.local_files(EXPORT_PATTERNS)
             raise
         # A data set that has both formats has every sentence twice.
-        if any(file_kind(path) == "conllu" for path in found.values()):
-            return {name: path for name, path in found.items() if file_kind(path) != "parquet"}
+        if any(kind_by_name(path) == "conllu" for path in found.values()):
+            return {name: path for name, path in found.items() if kind_by_name(path) != "parquet"}
         return found
 
 

@@ -1,24 +1,21 @@
-"""Which sentences are whole, well-formed trees, and what is wrong with the others."""
+"""What is wrong with a sentence as a tree, or as input to a parser."""
 
 import logging
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from depspectrum.config.settings import InputSettings
-from depspectrum.config.treebanks import Partial
 from depspectrum.data.sentences import MAX_WORDS, Sentence
 from depspectrum.errors import InputError
-from depspectrum.records import CheckResult, Problem, Severity
+from depspectrum.records import Problem, Roots, Severity
 
 log = logging.getLogger(__name__)
 
-_ROOT_LABEL = re.compile(r"root($|[:@/])", re.IGNORECASE)
-_PROBLEMS_SHOWN = 20
-_GAPS = ("missing_head", "missing_label", "missing_tag")
-
-
-def is_root_label(label: str) -> bool:
-    return _ROOT_LABEL.match(label) is not None
+USUAL_ROOTS = Roots()
+_ONE_ROOT = (
+    "Keep one. If this treebank has several by convention, as Prague-style ones do, train with "
+    "`--roots several`, or in a study with `roots: several`."
+)
+GAPS = ("missing_head", "missing_label", "missing_tag")
 
 
 def problem_at(
@@ -29,66 +26,25 @@ def problem_at(
     return Problem.model_validate(place | {"kind": kind, "message": message, "severity": severity})
 
 
-def problems_in(sentence: Sentence, need_tags: bool = True) -> list[Problem]:
-    """The first fault of each kind."""
+def problems_in(
+    sentence: Sentence, need_tags: bool = True, roots: Roots = USUAL_ROOTS
+) -> list[Problem]:
+    """Every malformed line, or else the first fault of each kind."""
+    if sentence.malformed:
+        place = {"file": sentence.file, "sent_id": sentence.sent_id, "kind": "malformed"}
+        faults = ({"line": line, "message": fault} for line, fault in sentence.malformed)
+        return [Problem.model_validate(place | fault) for fault in faults]
     first: dict[str, Problem] = {}
-    for word, kind, message in _faults(sentence, need_tags):
+    for word, kind, message in _faults(sentence, need_tags, roots):
         if kind not in first:
             first[kind] = problem_at(sentence, word, kind, message)
     return list(first.values())
 
 
-def first_conflict(sentence: Sentence) -> Problem | None:
+def first_conflict(sentence: Sentence, roots: Roots) -> Problem | None:
     """Why the heads and labels that are there cannot be part of any tree."""
-    problems = problems_in(sentence) if len(sentence) else []
-    return next((problem for problem in problems if problem.kind not in _GAPS), None)
-
-
-def check_sentences(
-    sentences: Iterable[Sentence], need_tags: bool = True, partial: Partial = "drop"
-) -> tuple[list[Sentence], CheckResult]:
-    """The usable sentences, and an account of all of them."""
-    usable, problems = [], []
-    total = unreviewed = partials = 0
-    for sentence in sentences:
-        total += 1
-        if sentence.unreviewed:
-            unreviewed += 1
-            continue
-        found = problems_in(sentence, need_tags)
-        problems += found
-        has_arcs = any(head is not None for head in sentence.heads)
-        is_partial = bool(found) and has_arcs and all(each.kind in _GAPS for each in found)
-        partials += is_partial
-        if not found or (is_partial and partial == "mask"):
-            usable.append(sentence)
-    counts = {"usable": len(usable), "partial": partials, "unreviewed": unreviewed}
-    return usable, CheckResult(sentences=total, problems=problems, **counts)
-
-
-def usable_sentences(
-    sentences: Iterable[Sentence], source: object, need_tags: bool = True, partial: Partial = "drop"
-) -> tuple[list[Sentence], CheckResult]:
-    """`check_sentences` before training: what is dropped is logged, and nothing is an error."""
-    usable, result = check_sentences(sentences, need_tags, partial)
-    if not usable:
-        causes = [unreviewed_notice(result.unreviewed)] if result.unreviewed else []
-        causes += [f"The first problem is {problem}" for problem in result.problems[:1]]
-        raise InputError(f"{source} has no usable sentence. {' '.join(causes) or 'It is empty.'}")
-    dropping = [each for each in result.problems if partial == "drop" or each.kind not in _GAPS]
-    for problem in dropping[:_PROBLEMS_SHOWN]:
-        log.warning("%s", problem)
-    if skipped := result.sentences - result.usable - result.unreviewed:
-        log.warning(
-            "%s: skipped %d of %d sentences; `depspectrum check` lists every problem",
-            *(source, skipped, result.sentences),
-        )
-    if result.partial:
-        fate = "used with their gaps masked" if partial == "mask" else "skipped; see `--partial`"
-        log.warning("%s: %d partial trees are %s", source, result.partial, fate)
-    if result.unreviewed:
-        log.warning("%s: %s", source, unreviewed_notice(result.unreviewed))
-    return usable, result
+    problems = problems_in(sentence, roots=roots) if sentence.is_sentence else []
+    return next((problem for problem in problems if problem.kind not in GAPS), None)
 
 
 def whole_trees(
@@ -105,14 +61,6 @@ def whole_trees(
     if skipped := len(sentences) - len(whole):
         log.warning("this model needs whole trees, so it skips %d", skipped)
     return whole
-
-
-def unreviewed_notice(count: int) -> str:
-    return (
-        f"Left out {count:,} trees that may be a parser's, or that nobody has changed since "
-        "`parse`. Correct or validate them, or run with `--trees parser` or `--trees last` to use "
-        "that user's where nobody has made a tree."
-    )
 
 
 def check_parsable(sentences: Iterable[Sentence], source: object, inputs: InputSettings) -> None:
@@ -139,7 +87,9 @@ def check_parsable(sentences: Iterable[Sentence], source: object, inputs: InputS
         log.warning("%s: %d of %d words have no UPOS and will parse badly", source, untagged, words)
 
 
-def _faults(sentence: Sentence, need_tags: bool) -> Iterator[tuple[int, str, str]]:
+def _faults(
+    sentence: Sentence, need_tags: bool, convention: Roots
+) -> Iterator[tuple[int, str, str]]:
     if len(sentence) > MAX_WORDS:
         yield 1, "too_long", _too_long(sentence)
     annotations = zip(sentence.forms, sentence.tags, sentence.heads, sentence.labels, strict=True)
@@ -151,14 +101,16 @@ def _faults(sentence: Sentence, need_tags: bool) -> Iterator[tuple[int, str, str
             yield word, "missing_label", f"{form!r} has no DEPREL"
         if tag is None and need_tags:
             yield word, "missing_tag", f"{form!r} has no UPOS"
-        if head is not None and label is not None and (head == 0) != is_root_label(label):
-            message = f"{form!r} has HEAD {head} and DEPREL {label!r}; HEAD 0 goes with root"
-            yield word, "root_label", message
-        if head == 0 or (head is None and label and is_root_label(label)):
+        if head is not None and label is not None and not convention.allows(label, head == 0):
+            cells = f"{form!r} has HEAD {head} and DEPREL {label!r}"
+            yield word, "root_label", f"{cells}; HEAD 0 goes with {convention.label}"
+        if head == 0 or (head is None and label and convention.is_label(label)):
             roots.append(word)
-    if len(roots) > 1:
-        yield roots[1], "several_roots", f"words {_listed(roots)} are all roots; keep one root"
-    if not roots and (None, None) not in zip(sentence.heads, sentence.labels, strict=True):
+    if len(roots) > 1 and not convention.several:
+        yield roots[1], "several_roots", f"words {_listed(roots)} are all roots. {_ONE_ROOT}"
+    arcs = zip(sentence.heads, sentence.labels, strict=True)
+    is_open = any(head is None and (not x or convention.allows(x, True)) for head, x in arcs)
+    if not roots and not is_open:
         yield 1, "no_root", "no word has HEAD 0, so there is no root"
     if cycle := _cycle(sentence.heads):
         yield cycle[0], "cycle", f"the heads of words {_listed(cycle)} form a cycle"

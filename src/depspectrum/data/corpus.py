@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from depspectrum.config.treebanks import Columns, Corpus
-from depspectrum.data.sentences import DEPREL, FORM, HEAD, UPOS, Sentence, sentence_from_columns
-from depspectrum.data.treebank import read_export, read_treebank
+from depspectrum.data.conllu_files import sentence_from_columns
+from depspectrum.data.exports import is_flat_export, read_export, warn_of_files_passed_over
+from depspectrum.data.sentences import DEPREL, FORM, HEAD, UPOS, Sentence
+from depspectrum.data.treebank import read_treebank
 from depspectrum.errors import InputError
-from depspectrum.file_kinds import file_kind
+from depspectrum.file_kinds import file_kind, kind_by_name
 
 # Of the default columns.
 _OTHER_NAMES = {
@@ -20,10 +22,16 @@ _OTHER_NAMES = {
 
 
 def read_corpus(corpus: Corpus) -> Iterator[Sentence]:
-    files = corpus.files()
-    if not corpus.source.files and all("/" in name for name in files):
-        yield from read_export(files, corpus.source.location, corpus.trees)
-        return
+    files, source = corpus.files(), corpus.source
+    if not source.files and source.path and source.path.is_dir():
+        others = (file for file in source.path.iterdir() if file not in files.values())
+        names = [file.name for file in others if file.is_file() and file.name[0] != "."]
+        warn_of_files_passed_over(source.location, sorted(names))
+        is_conllu = all(kind_by_name(file) == "conllu" for file in files.values())
+        if all("/" in name for name in files) or (is_conllu and is_flat_export(files)):
+            export = read_export(files, source.location, corpus.trees)
+            yield from (sentence.in_ten_columns() for sentence in export)
+            return
     for path in files.values():
         if file_kind(path) == "parquet":
             yield from _read_parquet(path, corpus.columns)
@@ -51,7 +59,7 @@ def _read_parquet(path: Path, columns: Columns) -> Iterator[Sentence]:
         )
     names = {column: _class_names(table.schema.metadata, name) for column, name in wanted.items()}
     for number, row in enumerate(table.select(sorted(set(wanted.values()))).to_pylist(), start=1):
-        cells: dict[int, Sequence[object]] = {
+        cells: dict[str, Sequence[object]] = {
             column: [names[column].get(value, value) for value in row[name] or ()]
             for column, name in wanted.items()
         }

@@ -1,7 +1,6 @@
 """Training fastText vectors for a language that has none."""
 
 import logging
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from depspectrum.config.treebanks import Vectors
 from depspectrum.data.raw_text import HeldOut, lines_of, words_in
 from depspectrum.data.sentences import Sentence
 from depspectrum.errors import InputError
-from depspectrum.files import atomic
+from depspectrum.files import atomic, remove_leftovers, scratch_for
 from depspectrum.records import TextCount
 
 log = logging.getLogger(__name__)
@@ -23,9 +22,8 @@ MAX_BUCKETS = 500_000  # for character n-grams; fastText's two million take 2.4 
 
 def train_vectors(settings: Vectors, held_out: Iterable[Sentence], out: Path) -> TextCount:
     """Skip-gram, which suits little text. On one thread, so that a seed gives the same vectors."""
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".text") as holding:
-        text = Path(holding) / "text"
+    remove_leftovers(out)
+    with scratch_for(out) as text:
         count = _write_text(settings, HeldOut(held_out), text)
         model = FastText(
             vector_size=settings.dimension or DIMENSION,

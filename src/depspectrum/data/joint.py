@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 
 from depspectrum.config.treebanks import Corpus
-from depspectrum.data.sentences import read_sentences
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.splits import Parts, store
 from depspectrum.errors import InputError
 from depspectrum.paths import PARTS, DataFolder

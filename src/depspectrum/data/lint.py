@@ -1,16 +1,20 @@
-"""What looks like a slip across a whole treebank: repeats, and mistyped tags and labels."""
+"""What looks like a slip across a whole treebank: repeats, typos and inconsistencies."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 from operator import eq
+from textwrap import shorten
 
+from depspectrum.data.characters import character_name, look_alikes
 from depspectrum.data.checks import problem_at
-from depspectrum.data.sentences import Sentence
-from depspectrum.records import CheckResult, Problem
+from depspectrum.data.sentences import Sentence, composed
+from depspectrum.records import CheckResult, Problem, label_stem
 
 RARE_UP_TO, COMMON_FROM_TIMES = 3, 5
+USUAL_SHARE = 0.8
+_EMPTY_PART = re.compile(r"^[:@/].|.[:@/]$|::")
 # Standard names that are one letter from another standard name, and so are no slip when rare.
 _LOOKALIKES = {
     *("ADJ", "ADP", "ADV", "CCONJ", "SCONJ", "obj", "obl", "iobj", "nsubj", "csubj", "subj"),
@@ -20,8 +24,10 @@ _LOOKALIKES = {
 
 
 def with_lint(checks: CheckResult, sentences: Sequence[Sentence]) -> CheckResult:
-    reviewed = [sentence for sentence in sentences if not sentence.unreviewed]
-    found = [*_repeats(reviewed), *_typos(reviewed, "tags"), *_typos(reviewed, "labels")]
+    reviewed = [sentence for sentence in sentences if len(sentence) and not sentence.unreviewed]
+    worded = [sentence for sentence in reviewed if set(sentence.forms) != {"_"}]
+    found = [*_repeats(worded), *_typos(reviewed, "tags"), *_typos(reviewed, "labels")]
+    found += [*_odd_labels(reviewed), *_other_texts(worded), *_mixed_characters(worded)]
     return checks.model_copy(update={"problems": [*checks.problems, *found]})
 
 
@@ -48,6 +54,59 @@ def _repeats(sentences: Sequence[Sentence]) -> Iterator[Problem]:
             if any(a != b and None not in (a, b) for a, b in cells):
                 message += ", but with another tree"
             yield problem_at(sentence, 1, "duplicate", message, "warning")
+
+
+def _odd_labels(sentences: Sequence[Sentence]) -> Iterator[Problem]:
+    words = chain(*(zip(s.tags, s.labels, strict=True) for s in sentences))
+    of_punctuation = Counter(label_stem(label) for tag, label in words if label and tag == "PUNCT")
+    usual = [
+        x for x, uses in of_punctuation.items() if uses >= USUAL_SHARE * of_punctuation.total()
+    ]
+    for sentence in sentences:
+        for word, (tag, head, label) in enumerate(zip(*sentence.annotation, strict=True), start=1):
+            has = f"{sentence.forms[word - 1]!r} has the label {label!r}"
+            if label and _EMPTY_PART.search(label):
+                message = f"{has}, in which a part is missing"
+                yield problem_at(sentence, word, "label_part", message, "warning")
+            elif label and head and tag == "PUNCT" and usual and label_stem(label) not in usual:
+                message = f"{has}, but is PUNCT, which usually has {usual[0]!r}"
+                yield problem_at(sentence, word, "punctuation_label", message, "warning")
+
+
+def _other_texts(sentences: Sequence[Sentence]) -> Iterator[Problem]:
+    def agrees(sentence: Sentence) -> bool:
+        """Some treebanks spell out the words of a multiword token, and that is no slip."""
+        texts = (sentence.text or "", sentence.surface, "".join(sentence.forms))
+        written, *given = ("".join(composed(text).split()) for text in texts)
+        return written in given
+
+    with_text = [sentence for sentence in sentences if sentence.text]
+    differing = [sentence for sentence in with_text if not agrees(sentence)]
+    is_a_habit = len(differing) > max(RARE_UP_TO, len(with_text) / 2)
+    for sentence in differing[:1] if is_a_habit else differing:
+        message = f"`# text` differs from the words, which give {shorten(sentence.surface, 200)!r}"
+        if is_a_habit:
+            message += f". So do {len(differing) - 1:,} more"
+        yield problem_at(sentence, 1, "other_text", message, "warning")
+
+
+def _mixed_characters(sentences: Sequence[Sentence]) -> Iterator[Problem]:
+    """Inside words, since quotation marks rightly come in unlike pairs."""
+    counts = Counter[str]()
+    first_uses: dict[str, tuple[Sentence, int]] = {}
+    for sentence in sentences:
+        for word, form in enumerate(map(composed, sentence.forms), start=1):
+            if any(map(str.isalpha, form)):
+                counts.update(form)
+                first_uses |= {new: (sentence, word) for new in form if new not in first_uses}
+    for character, uses in counts.items():
+        other = max(look_alikes(character, counts), key=counts.__getitem__, default=None)
+        if other and counts[other] >= uses:
+            message = (
+                f"{character_name(character)} is used {uses:,} times, and its look-alike "
+                f"{character_name(other)} {counts[other]:,} times. To a parser they are unrelated."
+            )
+            yield problem_at(*first_uses[character], "look_alike", message, "warning")
 
 
 def _typos(sentences: Sequence[Sentence], column: str) -> Iterator[Problem]:

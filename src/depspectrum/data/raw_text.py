@@ -1,19 +1,20 @@
 """Raw text for training vectors: its lines, their words, and which lines give away a test."""
 
 import csv
-import gzip
 import re
 import unicodedata
-import zlib
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 
 from depspectrum.config.treebanks import Text
-from depspectrum.data.sentences import Sentence, read_sentences
+from depspectrum.data.conllu_files import read_blocks
+from depspectrum.data.delimited import read_rows
+from depspectrum.data.lines import read_lines
+from depspectrum.data.sentences import Sentence
 from depspectrum.data.vectors import word_key
 from depspectrum.errors import InputError, unknown
-from depspectrum.file_kinds import FileKind, file_kind
+from depspectrum.file_kinds import FileKind, file_kind, refuse_documents
+from depspectrum.files import open_bytes
 
 OVERLAP = 30  # letters in a row, which two lines seldom share by chance
 DISTINCTIVE = 12  # letters; a shorter sentence, such as "Na so", is inside many others
@@ -44,19 +45,17 @@ class HeldOut:
 def lines_of(text: Text) -> Iterator[str]:
     for path in text.files().values():
         kind = file_kind(path)
-        try:
-            if kind == "conllu":
-                yield from (" ".join(sentence.forms) for sentence in read_sentences(path))
-            elif kind in ("parquet", "csv", "tsv", "jsonl"):
-                yield from _cells(path, kind, text.column)
-            else:
-                opened = gzip.open if path.suffix.lower() == ".gz" else open
-                with opened(path, "rt", encoding="utf-8-sig") as file:
-                    yield from file
-        except UnicodeDecodeError:
-            raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-        except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise InputError(f"{path} is cut off or damaged: {error}") from None
+        if kind == "conllu":
+            yield from (" ".join(block.forms) for block in read_blocks(path) if len(block))
+        elif kind in ("csv", "tsv", "parquet", "jsonl"):
+            read = _delimited_cells if kind in ("csv", "tsv") else _typed_cells
+            for cell in read(path, kind, text.column):
+                yield from cell.splitlines()
+        elif kind == "zip":
+            raise InputError(f"{path} is a zip. Unpack it, and give its folder.")
+        else:
+            refuse_documents(path, kind)
+            yield from (line for _, line in read_lines(path, cut_long_ones=True))
 
 
 def words_in(line: str) -> list[str]:
@@ -69,28 +68,50 @@ def words_in(line: str) -> list[str]:
     return words
 
 
-def _cells(path: Path, kind: FileKind, column: str) -> Iterator[str]:
+def _delimited_cells(path: Path, kind: FileKind, column: str) -> Iterator[str]:
+    lines = read_lines(path)
+    heading = next((line for _, line in lines if line), "")[:100_000]
+    # Spreadsheets save CSV with the separator of their locale.
+    delimiters = "\t" if kind == "tsv" else ",;\t"
+    headers = {
+        d: next(csv.reader([heading], delimiter=d, skipinitialspace=True)) for d in delimiters
+    }
+    delimiter = max(headers, key=lambda each: len(_places(headers[each], column)))
+    header = headers[delimiter]
+    place = _place(header, column, path)
+    # In TSV a quotation mark is text.
+    for _, cells in read_rows(path, lines, delimiter, len(header), quotes=kind == "csv"):
+        yield cells[place]
+
+
+def _typed_cells(path: Path, kind: FileKind, column: str) -> Iterator[str]:
     import pandas as pd
 
-    def named(table: pd.DataFrame) -> list[str]:
-        alike = [name for name in table if str(name).strip().casefold() == column.casefold()]
-        return [column] if column in table else alike
+    try:
+        if kind == "parquet":
+            table = pd.read_parquet(path)
+        else:
+            with open_bytes(path) as file:
+                table = pd.read_json(file, lines=True, dtype=False, encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is cut off or damaged: {error}") from None
+    cells = table.iloc[:, _place(list(map(str, table.columns)), column, path)]
+    return (cell for cell in cells if isinstance(cell, str))
 
-    if kind == "parquet":
-        table = pd.read_parquet(path)
-    elif kind == "jsonl":
-        table = pd.read_json(path, lines=True, dtype=False, encoding="utf-8-sig")
-    else:
-        read = partial(pd.read_csv, path, dtype=str, keep_default_na=False, skipinitialspace=True)
-        if kind == "tsv":  # a quotation mark is text: one left open would swallow later rows
-            table = read(sep="\t", quoting=csv.QUOTE_NONE)
-        else:  # spreadsheets save CSV with the separator of their locale
-            table = read(sep=next((s for s in ",;\t" if named(read(sep=s, nrows=0))), ","))
-    names = named(table)
-    if len(names) != 1:
-        raise InputError(f"{path}: {unknown('column', column, map(str, table.columns))}")
-    cells = (cell for cell in table[names[0]] if isinstance(cell, str))
-    return (line for cell in cells for line in cell.splitlines())
+
+def _places(header: list[str], column: str) -> list[int]:
+    exact = [place for place, name in enumerate(header) if name == column]
+    folded = [name.strip().casefold() for name in header]
+    return exact or [place for place, name in enumerate(folded) if name == column.casefold()]
+
+
+def _place(header: list[str], column: str, path: Path) -> int:
+    places = _places(header, column)
+    if len(places) != 1:
+        raise InputError(f"{path}: {unknown('column', column, header)}")
+    return places[0]
 
 
 def _letters(text: str) -> str:

@@ -9,10 +9,11 @@ from itertools import chain, islice
 from pathlib import Path
 
 from depspectrum.config.treebanks import Corpus, Split
-from depspectrum.data.checks import usable_sentences
 from depspectrum.data.complexity import mattr
+from depspectrum.data.conllu_files import read_sentences, write_sentences
 from depspectrum.data.corpus import read_corpus
-from depspectrum.data.sentences import Sentence, composed, read_sentences, write_sentences
+from depspectrum.data.sentences import Sentence, composed
+from depspectrum.data.usable import usable_sentences
 from depspectrum.errors import InputError
 from depspectrum.files import sha256
 from depspectrum.paths import PARTS, DataFolder
@@ -31,7 +32,9 @@ def prepare_treebank(corpus: Corpus, out: DataFolder) -> Manifest:
 
 def divide(corpus: Corpus) -> tuple[Parts, CheckResult]:
     pooled = list(read_corpus(corpus))
-    usable, checks = usable_sentences(pooled, corpus.source.location, partial=corpus.partial)
+    usable, checks = usable_sentences(
+        pooled, corpus.source.location, True, corpus.partial, corpus.roots
+    )
     parts = split(_groups(pooled, usable, corpus.split, corpus.files()), corpus.split)
     if empty := [name for name in PARTS if corpus.split.has(name) and not parts[name]]:
         raise InputError(
@@ -78,6 +81,8 @@ def describe(sentences: Sequence[Sentence]) -> DataFile:
 
 def part_sizes(sentences: int, settings: Split) -> dict[str, int]:
     train, test = round(settings.train * sentences), round(settings.test * sentences)
+    if not settings.dev:  # or rounding could leave it one sentence
+        train = sentences - test
     return {"train": train, "dev": sentences - train - test, "test": test}
 
 

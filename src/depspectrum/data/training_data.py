@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Self
 
 from depspectrum.config.settings import ParserSettings
-from depspectrum.config.treebanks import Partial
-from depspectrum.data.checks import check_parsable, is_root_label, usable_sentences
-from depspectrum.data.sentences import Sentence, read_sentences
+from depspectrum.config.treebanks import Partial, RootCount
+from depspectrum.data.checks import check_parsable
+from depspectrum.data.conllu_files import read_sentences
+from depspectrum.data.roots import roots_of
+from depspectrum.data.sentences import Sentence
 from depspectrum.data.treebank import read_treebank
+from depspectrum.data.usable import usable_sentences
 from depspectrum.data.vectors import WordVectors
 from depspectrum.errors import InputError
 
@@ -33,10 +36,11 @@ class TrainingData:
         settings: ParserSettings,
         partial: Partial,
         trees: Sequence[str],
+        root_count: RootCount = "one",
     ) -> Self:
         need_tags = settings.inputs.tags == "gold"
         parts = (
-            usable_sentences(read_treebank([path], trees), path, need_tags, partial)[0]
+            usable_sentences(read_treebank([path], trees), path, need_tags, partial, root_count)[0]
             for path in (train, dev)
         )
         data = cls(next(parts), next(parts))._checked(train, dev, settings)
@@ -72,6 +76,7 @@ class TrainingData:
             )
         if max(map(len, self.train)) == 1:
             raise InputError(f"{train} has only one-word sentences, so there is no arc to learn")
-        if len({is_root_label(label) for s in self.train for label in s.labels if label}) < 2:
+        roots, labels = roots_of(self.train), {x for s in self.train for x in s.labels if x}
+        if not all(any(roots.allows(x, at_root) for x in labels) for at_root in (True, False)):
             raise InputError(f"{train} needs a root label and another label. Complete some trees.")
         return self

@@ -7,7 +7,7 @@ from depspectrum.config.settings import ParserSettings
 from depspectrum.engine import Engine
 from depspectrum.errors import needing_extra
 from depspectrum.families.contract import Family, Runtime
-from depspectrum.model_folder import stored_settings
+from depspectrum.model_folder import require_whole, stored_settings
 from depspectrum.paths import ModelFolder
 
 
@@ -18,4 +18,5 @@ def family(settings: ParserSettings) -> Family:
 
 def load_engine(path: Path, runtime: Runtime) -> Engine:
     settings = stored_settings(path)
+    require_whole(ModelFolder(path))
     return family(settings).load(settings, ModelFolder(path), runtime)

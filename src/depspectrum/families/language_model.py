@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from depspectrum.config.language_model_settings import LanguageModelSettings
+from depspectrum.data.conllu_files import read_sentences, write_sentences
 from depspectrum.data.downloads import encoder_folder
-from depspectrum.data.sentences import Sentence, read_sentences, write_sentences
+from depspectrum.data.roots import roots_of
+from depspectrum.data.sentences import Sentence
 from depspectrum.engine import ParseOptions
 from depspectrum.families.contract import Runtime, TrainingJob, TrainingResult
 from depspectrum.families.own_loop import fit
 from depspectrum.files import megabytes
+from depspectrum.model_folder import has_transformer
 from depspectrum.paths import ModelFolder, user_replies
 from depspectrum.prompting.cache import replies_to
 from depspectrum.prompting.endpoint import EndpointModel
@@ -18,6 +21,7 @@ from depspectrum.prompting.fine_tuning import FineTuner
 from depspectrum.prompting.local import LocalModel
 from depspectrum.prompting.prompt import conversation, draw_examples
 from depspectrum.prompting.replies import annotated
+from depspectrum.records import ModelRecord, Roots
 from depspectrum.tasks.parsing.scoring import warn_of_faults
 
 
@@ -28,12 +32,14 @@ class PromptedParser:
     examples: Sequence[Sentence]
     replies: Path | None
     is_tuned: bool  # so its folder needs the weights
+    roots: Roots
+    characters: tuple[str, ...] = ()
 
     def annotate(self, sentences: Sequence[Sentence], options: ParseOptions) -> list[Sentence]:
         scheme = self.settings.prompt.scheme
         prompts = [conversation(each, self.examples, scheme) for each in sentences if len(each)]
         replies = iter(replies_to(prompts, self.backend, self.replies or user_replies()))
-        parsed = [annotated(each, next(replies)) if len(each) else each for each in sentences]
+        parsed = [annotated(s, next(replies), self.roots) if len(s) else s for s in sentences]
         warn_of_faults(parsed)
         return parsed
 
@@ -50,10 +56,10 @@ def train(settings: LanguageModelSettings, job: TrainingJob) -> TrainingResult:
         examples = list(read_sentences(start.examples))
     else:
         examples = draw_examples(job.data.dev, settings.prompt, job.seed)
-    tuned = start.transformer if start and start.transformer.is_dir() else None
+    tuned = start.transformer if start and has_transformer(start) else None
     backend = _backend(settings, tuned, job.runtime)
-    is_tuned = bool(tuned or settings.training)
-    engine = PromptedParser(settings, backend, examples, job.runtime.replies, is_tuned)
+    is_tuned, roots = bool(tuned or settings.training), roots_of(job.data.train)
+    engine = PromptedParser(settings, backend, examples, job.runtime.replies, is_tuned, roots)
     if not (settings.training and isinstance(backend, LocalModel)):
         return TrainingResult(engine, megabytes=megabytes(tuned) if tuned else 0)
     tuner = FineTuner(backend, settings.training)
@@ -63,10 +69,11 @@ def train(settings: LanguageModelSettings, job: TrainingJob) -> TrainingResult:
 
 
 def load(settings: LanguageModelSettings, folder: ModelFolder, runtime: Runtime) -> PromptedParser:
-    tuned = folder.transformer if settings.training or folder.transformer.is_dir() else None
+    tuned = folder.transformer if settings.training or has_transformer(folder) else None
     examples = list(read_sentences(folder.examples))
     backend = _backend(settings, tuned, runtime)
-    return PromptedParser(settings, backend, examples, runtime.replies, bool(tuned))
+    roots = ModelRecord.read(folder.record).roots
+    return PromptedParser(settings, backend, examples, runtime.replies, bool(tuned), roots)
 
 
 def _backend(

@@ -3,9 +3,8 @@
 import logging
 import pickle
 import re
-import tempfile
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,22 +26,18 @@ from stanza.models.pos.data import Dataset
 from stanza.models.pos.trainer import Trainer as TaggerTrainer
 
 from depspectrum.config.stanza_settings import Options, StanzaSettings
-from depspectrum.data.checks import is_root_label, whole_trees
-from depspectrum.data.sentences import (
-    FORM,
-    Sentence,
-    composed,
-    sentence_from_columns,
-    write_sentences,
-)
+from depspectrum.data.checks import whole_trees
+from depspectrum.data.conllu_files import sentence_from_columns, write_sentences
+from depspectrum.data.roots import roots_of
+from depspectrum.data.sentences import FORM, Sentence, composed
 from depspectrum.data.vectors import WordVectors
 from depspectrum.engine import ParseOptions
 from depspectrum.errors import InputError
 from depspectrum.families.contract import Runtime, TrainingJob, TrainingResult
 from depspectrum.families.own_loop import megabytes_of
-from depspectrum.files import remove
+from depspectrum.files import remove, scratch_folder
 from depspectrum.paths import ModelFolder
-from depspectrum.records import Epoch
+from depspectrum.records import Epoch, ModelRecord, Roots
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +53,11 @@ class Stanza:
     vectors: Pretrain | None
     tagger: TaggerTrainer | None
     parser: ParserTrainer
+    roots: Roots
+
+    @property
+    def characters(self) -> Collection[str]:
+        return _by_frequency(self.parser.vocab["char"])
 
     def annotate(self, sentences: Sequence[Sentence], options: ParseOptions) -> list[Sentence]:
         given = [sentence for sentence in sentences if len(sentence)]
@@ -84,9 +84,10 @@ class Stanza:
             sort_during_eval=True,
         )
         # Stanza lets a root label stand anywhere. A misplaced one becomes the commonest that fits.
-        fitting = {is_root_label(x): x for x in reversed(_by_frequency(parser.vocab["deprel"]))}
+        known, allows = _by_frequency(parser.vocab["deprel"]), self.roots.allows
+        commonest = [next(x for x in known if allows(x, at_root)) for at_root in (False, True)]
         for sentence, arcs in zip(sentences, predict_dataset(parser, batches), strict=True):
-            labels = [x if is_root_label(x) == (h == 0) else fitting[bool(h == 0)] for h, x in arcs]
+            labels = [x if allows(x, h == 0) else commonest[bool(h == 0)] for h, x in arcs]
             yield sentence.with_tree([int(head) for head, _ in arcs], labels)
 
 
@@ -94,6 +95,9 @@ def train(settings: StanzaSettings, job: TrainingJob) -> TrainingResult:
     """A tagger that has finished is kept, and the parser resumes from Stanza's own checkpoint."""
     if not job.data.dev:
         raise InputError("Stanza needs dev sentences. Give the treebank's `split` some.")
+    roots = roots_of(job.data.train)
+    if roots.several:
+        raise InputError("Stanza gives a tree one root, and these have several. Use another model.")
     need_tags = settings.inputs.tags != "none"
     parts = [whole_trees(part, need_tags=need_tags) for part in (job.data.train, job.data.dev)]
     earlier, work = job.checkpoint.load_with_folder()
@@ -119,7 +123,7 @@ def train(settings: StanzaSettings, job: TrainingJob) -> TrainingResult:
         trainer = _run(parsing, "parser", settings.parser, parts, folder, job, flags)
     scores = trainer.dev_score_history
     seconds = (time.perf_counter() - started) / max(1, len(scores) - len(done))
-    engine = load(settings, folder, job.runtime)
+    engine = _load(settings, folder, job.runtime, roots)
     weights = list(engine.parser.model.parameters())
     if engine.tagger:
         weights += engine.tagger.model.parameters()
@@ -138,7 +142,12 @@ def train(settings: StanzaSettings, job: TrainingJob) -> TrainingResult:
 
 
 def load(settings: StanzaSettings, folder: ModelFolder, runtime: Runtime) -> Stanza:
-    vectors = Pretrain(str(path)) if (path := folder.stanza("vectors")).exists() else None
+    return _load(settings, folder, runtime, ModelRecord.read(folder.record).roots)
+
+
+def _load(settings: StanzaSettings, folder: ModelFolder, runtime: Runtime, roots: Roots) -> Stanza:
+    path = folder.stanza("vectors")
+    vectors = Pretrain(str(path)) if path.exists() else None
     try:
         with _quietly():
             predicts_tags = settings.inputs.tags == "predicted"
@@ -146,8 +155,10 @@ def load(settings: StanzaSettings, folder: ModelFolder, runtime: Runtime) -> Sta
             file = str(folder.stanza("parser"))
             parser = ParserTrainer.load(file, vectors, device=runtime.device)
     except (*_UNREADABLE, AttributeError, FileNotFoundError):
-        raise InputError(f"{path.parent} is damaged or incomplete. Copy it again.") from None
-    return Stanza(settings, vectors, tagger, parser)
+        cut_off = [file for file in path.parent.glob("*.pt") if not _is_whole(file)]
+        place = cut_off[0] if cut_off else path.parent
+        raise InputError(f"{place} is damaged or incomplete. Copy it again.") from None
+    return Stanza(settings, vectors, tagger, parser, roots)
 
 
 def _run(
@@ -172,9 +183,10 @@ def _run(
         "seed": job.seed,
         "device": str(job.runtime.device),
     }
-    with tempfile.TemporaryDirectory() as holding:  # Stanza would split a user's path at a ";"
+    with scratch_folder() as holding:  # Stanza would split a user's path at a ";"
         for key, part in zip(("train_file", "eval_file"), parts, strict=True):
-            write_sentences(file := Path(holding, f"{key}.conllu"), map(_bare, part))
+            file = holding / f"{key}.conllu"
+            write_sentences(file, map(_bare, part))
             arguments[key] = str(file)
         set_random_seed(job.seed)
         return module.train(arguments)[0]

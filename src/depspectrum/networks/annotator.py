@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
-from depspectrum.data.checks import is_root_label
 from depspectrum.data.sentences import Sentence
 from depspectrum.engine import ParseOptions
 from depspectrum.networks.decoders.common import Decoder
@@ -13,7 +12,7 @@ from depspectrum.networks.encoder import Encoded
 from depspectrum.networks.inputs.batches import BLANK, Batch, padded
 from depspectrum.networks.inputs.vocabulary import Vocabulary
 from depspectrum.networks.kernels.tree_sums import marginals
-from depspectrum.records import Calibration
+from depspectrum.records import Calibration, Roots
 from depspectrum.tasks.parsing.confidence import (
     ANNOTATION_CHANCE,
     CONFIDENCE,
@@ -32,12 +31,16 @@ class Annotator:
         decoder: Decoder,
         vocabulary: Vocabulary,
         calibration: Calibration,
+        roots: Roots,
         options: ParseOptions,
     ) -> None:
         self.decoder, self.vocabulary = decoder, vocabulary
         self.calibration, self.options = calibration, options
         self.label_numbers: dict[str | None, int] = {n: i for i, n in enumerate(vocabulary.labels)}
-        self.root_labels = torch.tensor([is_root_label(label) for label in vocabulary.labels])
+        self.roots = roots
+        # [2, labels]: which may stand under another word, and which under the root.
+        fits = [[roots.allows(label, top) for label in vocabulary.labels] for top in (False, True)]
+        self.fitting_labels = torch.tensor(fits)
 
     def __call__(self, given: Sequence[Sentence], batch: Batch, encoded: Encoded) -> list[Sentence]:
         states, options = encoded.states, self.options
@@ -46,12 +49,12 @@ class Annotator:
             scores = self.decoder.head_scores(states, heads, batch).double().log_softmax(2)
             scores = scores.nan_to_num(nan=_LEAST_SCORE).clamp(min=_LEAST_SCORE)
         if options.keep:
-            allowed = _allowed_heads(given, batch)
+            allowed = _allowed_heads(given, batch, self.roots)
             heads = _within(allowed, heads, scores, batch)
             scores = scores.masked_fill(~allowed, -torch.inf)
         labels = self.decoder.label_scores(states, heads, batch).nan_to_num().cpu()
         words = heads[batch.word_mask].cpu()
-        labels = labels.masked_fill((words == 0)[:, None] != self.root_labels, -torch.inf)
+        labels = labels.masked_fill(~self.fitting_labels[(words == 0).long()], -torch.inf)
         trees = zip(given, _split(words, given), _split(labels.argmax(1), given), strict=True)
         parsed = [
             without_confidence(sentence).with_tree(
@@ -106,13 +109,14 @@ def _split(by_word: Tensor, sentences: Sequence[Sentence]) -> Sequence[Tensor]:
     return by_word.cpu().split([len(sentence) for sentence in sentences])
 
 
-def _allowed_heads(sentences: Sequence[Sentence], batch: Batch) -> Tensor:
+def _allowed_heads(sentences: Sequence[Sentence], batch: Batch, convention: Roots) -> Tensor:
     """[batch, dependent, head]. A kept label says whether its word is the root."""
     device = batch.mask.device
     heads, roots = [], []
     for sentence in sentences:
         heads.append([BLANK, *(BLANK if head is None else head for head in sentence.heads)])
-        roots.append([BLANK, *(is_root_label(x) if x else BLANK for x in sentence.labels)])
+        labels = sentence.labels if convention.label else [None] * len(sentence)
+        roots.append([BLANK, *(convention.is_label(x) if x else BLANK for x in labels)])
     head, root = (padded(each, device, BLANK)[..., None] for each in (heads, roots))
     positions = torch.arange(batch.mask.shape[1], device=device)
     return ((head == BLANK) | (head == positions)) & ((root == BLANK) | (root == (positions == 0)))
@@ -121,5 +125,7 @@ def _allowed_heads(sentences: Sequence[Sentence], batch: Batch) -> Tensor:
 def _within(allowed: Tensor, heads: Tensor, scores: Tensor, batch: Batch) -> Tensor:
     """The decoder's own tree where it is allowed, and elsewhere the best one that is."""
     fits = allowed.gather(2, heads[..., None]).flatten(1).all(1, keepdim=True)
-    best = best_trees((scores + _FORBIDDEN * ~allowed).cpu().numpy(), batch.lengths)
+    best = best_trees(
+        (scores + _FORBIDDEN * ~allowed).cpu().numpy(), batch.lengths, batch.several_roots
+    )
     return heads.where(fits, torch.from_numpy(best).to(heads.device))

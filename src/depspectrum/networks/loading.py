@@ -24,7 +24,8 @@ def load_network(path: Path) -> Network:
     if _shapes(weights) != _shapes(network.own_weights()):
         raise InputError(f"{folder.weights} is another model's. Copy it again.")
     network.load_state_dict(weights, strict=False)
-    network.calibration = ModelRecord.read(folder.record).calibration
+    record = ModelRecord.read(folder.record)
+    network.calibration, network.roots = record.calibration, record.roots
     return network.eval()
 
 

@@ -1,6 +1,6 @@
 """An encoder and a decoder, from sentences to trees."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from depspectrum.config.network_settings import NetworkSettings
 from depspectrum.config.settings import Training
 from depspectrum.data.checks import whole_trees
 from depspectrum.data.downloads import encoder_folder
+from depspectrum.data.roots import roots_of
 from depspectrum.data.sentences import Sentence, composed
 from depspectrum.data.vectors import WordVectors
 from depspectrum.engine import ParseOptions
@@ -26,7 +27,7 @@ from depspectrum.networks.inputs.transformer import TransformerEmbedding, half_p
 from depspectrum.networks.inputs.vocabulary import Vocabulary, as_read, word_counts
 from depspectrum.networks.learner import Learner
 from depspectrum.paths import ModelFolder
-from depspectrum.records import Calibration
+from depspectrum.records import Calibration, Roots
 from depspectrum.tasks.parsing.confidence import fit_calibration, outcomes
 
 DECODERS: dict[str, Callable[[Any, int, int], Decoder]] = {
@@ -53,7 +54,7 @@ class Network(Learner[Example]):
         self.encoder = Encoder(settings, vocabulary, transformer)
         decoder = DECODERS[settings.family]
         self.decoder = decoder(settings.decoder, self.encoder.size, len(vocabulary.labels))
-        self.calibration = Calibration()
+        self.calibration, self.roots = Calibration(), Roots()
 
     @classmethod
     def untrained(
@@ -63,6 +64,7 @@ class Network(Learner[Example]):
         vocabulary = Vocabulary.collect(train, settings.inputs, vectors)
         folder = encoder_folder(pretrained.source) if pretrained else None
         network = cls(settings, vocabulary, folder)
+        network.roots = roots_of(train)
         network.prepare(train, vectors)
         return network
 
@@ -74,6 +76,10 @@ class Network(Learner[Example]):
         if transformer := self.encoder.transformer:
             split = (transformer.splitter([composed(form) for form in s.forms]) for s in train)
             transformer.train_rows(p for each in split for window in each.windows for p in window)
+
+    @property
+    def characters(self) -> Collection[str]:
+        return self.vocabulary.characters
 
     @property
     def schedule(self) -> Training:
@@ -95,7 +101,7 @@ class Network(Learner[Example]):
         return examples
 
     def loss(self, examples: Sequence[Example]) -> Tensor:
-        batch = collate(examples, self.device)
+        batch = collate(examples, self.device, self.roots.several)
         states, tag_scores = self.encoder(batch)
         loss = self.decoder.loss(states, batch)
         return loss + self.encoder.tagger.loss(tag_scores, batch) if self.encoder.tagger else loss
@@ -113,13 +119,13 @@ class Network(Learner[Example]):
         if self.device.type == "cpu":  # where padding costs more than further batches do
             tokens = sum(example.tokens for example in examples.values())
             batch_tokens = min(batch_tokens, max(SMALLEST_BATCH_TOKENS, tokens // 10))
-        annotator = Annotator(self.decoder, self.vocabulary, self.calibration, options)
+        annotator = Annotator(self.decoder, self.vocabulary, self.calibration, self.roots, options)
         parsed = list(sentences)
         parts = within_budget([examples[index] for index in order], batch_tokens)
         waiting = [order[part] for part in parts]
         while waiting:
             rows = waiting.pop()
-            batch = collate([examples[index] for index in rows], self.device)
+            batch = collate([examples[index] for index in rows], self.device, self.roots.several)
             try:
                 given = [sentences[index] for index in rows]
                 annotated = annotator(given, batch, self.encoder(batch, options.keep))

@@ -6,12 +6,15 @@ from pathlib import Path
 import torch
 
 from depspectrum.config.network_settings import NetworkSettings
+from depspectrum.data.roots import roots_of
 from depspectrum.data.sentences import Sentence
 from depspectrum.errors import InputError
+from depspectrum.model_folder import stored_settings
 from depspectrum.networks.inputs.vocabulary import RESERVED, Vocabulary
 from depspectrum.networks.loading import read_weights
 from depspectrum.networks.network import Network
 from depspectrum.paths import ModelFolder
+from depspectrum.records import ModelRecord, Roots
 
 
 def warm_started(settings: NetworkSettings, train: Sequence[Sentence], path: Path) -> Network:
@@ -34,7 +37,7 @@ def warm_started(settings: NetworkSettings, train: Sequence[Sentence], path: Pat
         f"{path} has other layers or inputs than these settings. Leave out the model's name, or "
         "the settings that change them."
     )
-    if bool(settings.inputs.transformer) != folder.transformer.is_dir():
+    if bool(settings.pretrained) != bool(stored_settings(path).pretrained):
         raise unlike
     network = Network(settings, vocabulary, folder.transformer)
     sources, targets = read_weights(folder), network.own_weights()
@@ -52,6 +55,11 @@ def warm_started(settings: NetworkSettings, train: Sequence[Sentence], path: Pat
                 target.copy_(source)
             else:
                 raise unlike
+    network.roots = roots_of(train)
+    if settings.few_shot:
+        before, now = ModelRecord.read(folder.record).roots, network.roots
+        label = now.label if now.label == before.label else None
+        network.roots = Roots(label=label, several=before.several or now.several)
     network.prepare(train, None)
     return network
 

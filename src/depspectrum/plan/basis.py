@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Literal
 from depspectrum.config.settings import ParserSettings
 from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus, Text, Vectors
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.downloads import encoder_folder
-from depspectrum.data.sentences import Sentence, read_sentences
+from depspectrum.data.sentences import Sentence
 from depspectrum.errors import InputError
 from depspectrum.files import files_under
 from depspectrum.hashes import digest, file_hash, file_hashes, pretrained_hashes

@@ -16,8 +16,9 @@ from depspectrum.config.families import parser_settings
 from depspectrum.config.models import Size
 from depspectrum.config.settings import ParserSettings
 from depspectrum.config.sources import Source
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.joint import join
-from depspectrum.data.sentences import Sentence, read_sentences
+from depspectrum.data.sentences import Sentence
 from depspectrum.data.splits import Parts, describe, divide
 from depspectrum.errors import InputError
 from depspectrum.hashes import derived_hash, digest

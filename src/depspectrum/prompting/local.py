@@ -14,6 +14,7 @@ from depspectrum.files import sizes_and_times
 from depspectrum.hashes import pretrained_hashes
 from depspectrum.networks.inputs.batches import padded
 from depspectrum.networks.inputs.pieces import load_tokenizer
+from depspectrum.networks.inputs.pretrained_files import unloadable
 from depspectrum.networks.inputs.transformer import NO_HUB_KERNELS, half_precision
 from depspectrum.prompting.cache import OnReply
 from depspectrum.prompting.prompt import Conversation
@@ -66,7 +67,7 @@ class LocalModel:
                 self.folder, dtype=dtype, **NO_HUB_KERNELS
             )
         except (OSError, ValueError, SafetensorError) as error:
-            raise InputError(f"{self.folder} is not a language model's folder: {error}") from None
+            raise unloadable(self.folder, error) from None
         return model.to(self.device)
 
     def text(self, messages: Conversation) -> str:

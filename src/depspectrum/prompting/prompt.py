@@ -7,6 +7,7 @@ from typing import TypedDict
 
 from depspectrum.config.language_model_settings import Prompt, Scheme
 from depspectrum.data.checks import problems_in
+from depspectrum.data.roots import roots_of
 from depspectrum.data.sentences import Sentence, composed
 from depspectrum.errors import InputError
 
@@ -45,7 +46,8 @@ _SCHEMES: dict[Scheme, dict[str, str]] = {
 
 def draw_examples(pool: Sequence[Sentence], prompt: Prompt, seed: int) -> list[Sentence]:
     """With one seed, fewer examples are the first of more."""
-    whole = [sentence for sentence in pool if not problems_in(sentence)]
+    roots = roots_of(pool)
+    whole = [sentence for sentence in pool if not problems_in(sentence, roots=roots)]
     if len(whole) < prompt.examples:
         raise InputError(
             f"the prompt needs {prompt.examples} examples, and dev has {len(whole)} whole, tagged "

@@ -6,15 +6,15 @@ from collections import Counter
 from itertools import compress
 from typing import Any
 
-from depspectrum.data.checks import problems_in
+from depspectrum.data.checks import USUAL_ROOTS, problems_in
 from depspectrum.data.sentences import FAULT, FAULTS, Sentence, composed
-from depspectrum.records import Reply
+from depspectrum.records import Reply, Roots
 
 _LIST_OF_OBJECTS = re.compile(r"\[\s*\{")
 _CELL = re.compile(r"[^\s\x00-\x1f\ud800-\udfff]+( [^\s\x00-\x1f\ud800-\udfff]+)*")
 
 
-def annotated(sentence: Sentence, reply: Reply) -> Sentence:
+def annotated(sentence: Sentence, reply: Reply, roots: Roots = USUAL_ROOTS) -> Sentence:
     items = _items(reply.text)
     ids = [_number(item.get("id")) for item in items]
     uses = Counter(ids)
@@ -32,7 +32,7 @@ def annotated(sentence: Sentence, reply: Reply) -> Sentence:
         not items,
         len(items) != len(sentence) or not all(words),
         None in (*lemmas, *tags, *parsed.heads, *labels),
-        bool(problems_in(parsed)),
+        bool(problems_in(parsed, roots=roots)),
     )
     return parsed.with_comments({FAULT: next(compress(FAULTS, found), None)})
 

@@ -15,7 +15,7 @@ from depspectrum.config.families import parser_settings
 from depspectrum.config.models import Size
 from depspectrum.config.studies import Rule, ensemble_of
 from depspectrum.data.complexity import forms_per_lemma, non_projectivity, word_entropy
-from depspectrum.data.sentences import read_sentences
+from depspectrum.data.conllu_files import read_sentences
 from depspectrum.errors import InputError
 from depspectrum.paths import PARTS
 from depspectrum.plan import EnsembleKey, Plan, RunKey, jobs

@@ -1,6 +1,7 @@
 """A run's state between epochs, stamped so that it never continues a different run."""
 
 import logging
+import os
 import pickle
 import time
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from typing import Any
 import torch
 
 from depspectrum.errors import InputError
-from depspectrum.files import atomic, remove
+from depspectrum.files import atomic, remove, remove_leftovers
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +37,10 @@ class Checkpoint:
 
     def save(self, state: dict[str, Any]) -> None:
         started = time.monotonic()
-        with atomic(self.path) as scratch:
-            torch.save({"format_version": FORMAT_VERSION, "stamp": self.stamp, **state}, scratch)
+        with atomic(self.path) as scratch, scratch.open("wb") as file:
+            torch.save({"format_version": FORMAT_VERSION, "stamp": self.stamp, **state}, file)
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could lose both this and the one before
         self.saved_at = time.monotonic()
         self.last_cost = self.saved_at - started
 
@@ -57,9 +60,7 @@ class Checkpoint:
         remove(self.folder)
 
     def load(self) -> dict[str, Any] | None:
-        # A job that was killed while saving leaves its scratch file, which can be gigabytes.
-        for scratch in self.path.parent.glob(f".*.{self.path.name}"):
-            remove(scratch)
+        remove_leftovers(self.path)  # which can be gigabytes
         if not self.path.exists():
             return None
         try:

@@ -3,17 +3,26 @@
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import pairwise, takewhile
 from pathlib import Path
+from typing import IO
 
-from depspectrum.config.configuration import PROJECT, read_files
+from depspectrum.config.configuration import PROJECT
+from depspectrum.config.yaml_files import read_files
+from depspectrum.files import scratch_folder
+from depspectrum.stopping import cleaned_up_by
+from depspectrum.workflow import guardian
 
 MAX_DEFAULT_CORES = 4  # a job of the default study may take 3 GB
 
 
-def snakemake_command(arguments: list[str]) -> list[str]:
+def with_defaults(arguments: list[str]) -> list[str]:
     # `--profile=slurm` and `--profile slurm` are one thing.
-    given = [p for a in arguments for p in (a.split("=", 1) if a.startswith("--profile=") else [a])]
+    given: list[str] = []
+    for argument in arguments:
+        given += argument.split("=", 1) if argument.startswith("--profile=") else [argument]
     for index, (flag, value) in enumerate(pairwise(given), start=1):
         if (flag, value) == ("--profile", "slurm") and not Path(value).exists():
             given[index] = str(PROJECT / value)
@@ -21,15 +30,39 @@ def snakemake_command(arguments: list[str]) -> list[str]:
     if not any(a.startswith(("--cores", "-c", "--jobs", "-j", "--profile")) for a in given):
         own += ["--cores", str(min(os.cpu_count() or 1, MAX_DEFAULT_CORES))]
     own += ["--workflow-profile", str(PROJECT / "profiles" / "default")]
-    return [sys.executable, "-m", "snakemake", *own, *given]
+    return [*own, *given]
+
+
+@contextmanager
+def running_snakemake(
+    arguments: list[str], output: IO[str] | None = None
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Neither Snakemake nor a job outlives the block, or this process."""
+    watched, held = os.pipe()
+    # -P keeps the guardian's neighbours, such as queue.py, from hiding Python's own modules.
+    command = [sys.executable, "-P", guardian.__file__, str(watched), *with_defaults(arguments)]
+    with open(watched, "rb"), open(held, "wb") as pipe:  # noqa: PTH123
+        process = subprocess.Popen(
+            command, stdout=output, stderr=output, pass_fds=[watched], start_new_session=True
+        )
+
+        def stop() -> None:
+            pipe.close()
+            with suppress(ChildProcessError):  # `wait` could be holding its lock already
+                os.waitpid(process.pid, 0)
+
+        with cleaned_up_by(stop):
+            yield process
 
 
 def run_workflow(arguments: list[str]) -> None:
-    read_files(_config_files(arguments))  # Snakemake would meet a faulty one with a traceback
-    command = snakemake_command(arguments)
-    if os.name == "posix":
-        os.execv(sys.executable, command)  # so that signals reach Snakemake itself
-    sys.exit(subprocess.call(command))
+    # Snakemake would meet these two faults with a traceback.
+    read_files(_config_files(arguments))
+    if not any(argument.startswith(("--directory", "-d")) for argument in arguments):
+        with scratch_folder(Path(".snakemake").absolute()):
+            pass
+    with running_snakemake(arguments) as workflow:
+        sys.exit(workflow.wait())
 
 
 def _config_files(arguments: list[str]) -> list[Path]:

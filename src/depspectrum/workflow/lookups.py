@@ -48,6 +48,9 @@ _JOBS: dict[str, Callable[[Wildcards], jobs.Job]] = {
 
 class Lookups:
     def __init__(self, configuration: Configuration, on_cluster: bool) -> None:
+        for folder in (configuration.results, configuration.downloads):
+            if set("{}") & set(str(folder)):
+                raise InputError(f"{folder}: Snakemake takes braces for a wildcard. Rename it.")
         self.configuration = configuration
         self.catalogue = Catalogue.of(configuration)
         self.layout = self.catalogue.layout
@@ -173,12 +176,12 @@ def _import_folder() -> Path:
     return link.parent
 
 
-def exit_on_error(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def exit_on_error(function: Callable[..., Any]) -> Callable[..., Any]:
     """Stop at a user's mistake with its message, where Snakemake would print a traceback."""
 
-    def call(argument: Any) -> Any:
+    def call(argument: Any, *others: Any) -> Any:
         try:
-            return function(argument)
+            return function(argument, *others)
         except InputError as error:
             sys.exit(f"error: {error}")
 

@@ -21,7 +21,7 @@ class Decoder(nn.Module, ABC):
 
     @abstractmethod
     def decode(self, states: Tensor, batch: Batch, quick: bool) -> Tensor:
-        """The heads [batch, length] of single-root trees.
+        """The heads [batch, length] of trees, with one root unless the batch allows several.
 
         `quick` allows a cheaper search, for the evaluation after each epoch.
         """

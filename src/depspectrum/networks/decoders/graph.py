@@ -58,4 +58,5 @@ class Graph(Decoder):
 
     def best_heads(self, arcs: Tensor, states: Tensor, batch: Batch) -> Tensor:
         """[batch, length]"""
-        return torch.from_numpy(best_trees(arcs.cpu().numpy(), batch.lengths)).to(arcs.device)
+        heads = best_trees(arcs.cpu().numpy(), batch.lengths, batch.several_roots)
+        return torch.from_numpy(heads).to(arcs.device)

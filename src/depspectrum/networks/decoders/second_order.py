@@ -55,7 +55,7 @@ class SecondOrder(Graph):
         size = max(batch.lengths[row] for row in rows)
         scores = arcs[rows, :size, :size], self.sibling_scores(states[rows, :size])
         finite = [each.nan_to_num(posinf=0, neginf=0) for each in scores]
-        return Dependency2oCRF(finite, batch.word_mask[rows].sum(1))
+        return Dependency2oCRF(finite, batch.word_mask[rows].sum(1), batch.several_roots)
 
 
 def inner_siblings(heads: Sequence[int]) -> list[int]:

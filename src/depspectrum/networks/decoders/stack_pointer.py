@@ -127,13 +127,19 @@ class StackPointer(Decoder):
         steps = [2 * (batch.lengths[row] - 1) for row in order]
         for step in range(steps[0]):
             rows = sum(count > step for count in steps)
-            beam = beam.first(rows)
-            beam = self._advance(beam, projected[:rows], keys[:rows], mask[:rows], width)
+            sentences = projected[:rows], keys[:rows], mask[:rows]
+            beam = self._advance(beam.first(rows), *sentences, width, batch.several_roots)
             found[:rows] = beam.heads[:, 0]
         return found[sorted(range(len(order)), key=order.__getitem__)]
 
     def _advance(
-        self, beam: Beam, projected: Tensor, keys: Tensor, mask: Tensor, width: int
+        self,
+        beam: Beam,
+        projected: Tensor,
+        keys: Tensor,
+        mask: Tensor,
+        width: int,
+        several_roots: bool,
     ) -> Beam:
         lstm = self.lstm.f_cells[0]
         grandparent = beam.heads.gather(2, beam.top[..., None]).squeeze(2)
@@ -144,8 +150,8 @@ class StackPointer(Decoder):
         state = o.sigmoid() * cell.tanh()
 
         scores = torch.bmm(self._queries(state), keys).masked_fill(~mask[:, None], -torch.inf)
-        # The root's child stays until every word is attached, so the root gets no second child.
-        may_pop = (beam.top > 0) & ((grandparent > 0) | ~beam.free.any(2))
+        # The root's child stays until every word is attached, unless the root may have another.
+        may_pop = (beam.top > 0) & ((grandparent > 0) | ~beam.free.any(2) | several_roots)
         legal = beam.free.scatter(2, beam.top[..., None], may_pop[..., None])
         steps = scores.log_softmax(2).nan_to_num(nan=-1e9, neginf=-1e9)
         totals = (beam.score[..., None] + steps).masked_fill(~legal, -torch.inf).flatten(1)

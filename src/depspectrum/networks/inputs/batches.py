@@ -61,6 +61,7 @@ class Batch:
     spelling_ids: Tensor  # [batch, length], into `spellings`
     spelling_lengths: list[int]
     word_places: Tensor  # [words], into the flattened batch
+    several_roots: bool  # whether a tree may have them
 
     def by_word(self, table: Tensor) -> Tensor:
         """`table[word_mask]`, without waiting for the device to count the words."""
@@ -94,7 +95,9 @@ class Featuriser:
         )
 
 
-def collate(examples: Sequence[Example], device: torch.device) -> Batch:
+def collate(
+    examples: Sequence[Example], device: torch.device, several_roots: bool = False
+) -> Batch:
     spellings: dict[tuple[int, ...], int] = {}
     spelling_ids = []
     for example in examples:
@@ -114,6 +117,7 @@ def collate(examples: Sequence[Example], device: torch.device) -> Batch:
         spelling_ids=padded(spelling_ids, device),
         spelling_lengths=list(map(len, spellings)),
         word_places=flat_places(lengths, device, first=1),
+        several_roots=several_roots,
     )
 
 

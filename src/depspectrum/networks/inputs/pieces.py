@@ -9,6 +9,7 @@ from typing import Any
 
 from depspectrum.data.sentences import Sentence, composed
 from depspectrum.errors import InputError
+from depspectrum.networks.inputs.pretrained_files import unloadable
 from depspectrum.records import PieceCount
 
 MAX_PIECES_A_WORD = 20
@@ -66,9 +67,14 @@ def load_tokenizer(folder: Path) -> Any:
     from transformers import AutoTokenizer
 
     try:
-        return AutoTokenizer.from_pretrained(folder)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{folder} could not be loaded as an encoder: {error}") from None
+        tokenizer = AutoTokenizer.from_pretrained(folder)
+    except Exception as error:  # the tokenizers library raises nothing narrower
+        raise unloadable(folder, error) from None
+    # Without its vocabulary, transformers builds a tokenizer that knows no word.
+    names = {*tokenizer.vocab_files_names.values(), "tokenizer.json"}
+    if not any((folder / name).is_file() for name in names):
+        raise InputError(f"{folder / 'tokenizer.json'} is missing. Copy or fetch it again.")
+    return tokenizer
 
 
 def count_pieces(sentences: Iterable[Sentence], encoder: Path) -> PieceCount:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import torch
+from safetensors import SafetensorError
 from supar.modules import ScalarMix
 from torch import Tensor, nn
 
@@ -19,6 +20,7 @@ from depspectrum.networks.inputs.batches import (
     within_budget,
 )
 from depspectrum.networks.inputs.pieces import Pieces, PieceSplitter, load_tokenizer
+from depspectrum.networks.inputs.pretrained_files import unloadable
 
 REMEMBER_BATCH_TOKENS = 2000
 # On a GPU, transformers would otherwise fetch code from the hub, which a compute node cannot reach.
@@ -155,8 +157,8 @@ def _load(folder: Path, layers: int | None) -> Any:
         model, found = AutoModel.from_pretrained(
             folder, config=config, dtype=torch.float32, output_loading_info=True, **NO_HUB_KERNELS
         )
-    except (OSError, ValueError) as error:
-        raise InputError(f"{folder} could not be loaded as an encoder: {error}") from None
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        raise unloadable(folder, error) from None
     if missing := sorted(key for key in found["missing_keys"] if "pooler" not in key):
         raise InputError(f"{folder} has no weights for {missing[0]}. Fetch the encoder again.")
     if getattr(model, "pooler", None) is not None:

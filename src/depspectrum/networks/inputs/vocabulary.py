@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import Self
 
 from depspectrum.config.network_settings import Inputs
+from depspectrum.data.roots import roots_of
 from depspectrum.data.sentences import Sentence, composed
 from depspectrum.data.vectors import WordVectors, word_key
-from depspectrum.records import Record
+from depspectrum.records import Record, label_stem
 
 # The reserved indices have no spelling, so that no real word can be taken for one.
 PADDING, UNKNOWN, ROOT = range(3)
@@ -29,8 +30,15 @@ class Vocabulary(Record):
         sentences = as_read(sentences, inputs)
         counts = word_counts(sentences)
         words = {w for w, n in counts.items() if inputs.words and n >= inputs.words.min_count}
+        labels, roots = {x for s in sentences for x in s.labels if x}, roots_of(sentences)
+
+        def as_if_named_root(label: str) -> str:
+            """So that what a treebank calls its roots makes no difference to training."""
+            is_renamed = roots.label not in (None, "root") and roots.is_label(label)
+            return "root" + label[len(label_stem(label)) :] if is_renamed else label
+
         return cls(
-            labels=sorted({label for s in sentences for label in s.labels if label}),
+            labels=sorted(labels, key=as_if_named_root),
             tags=sorted({tag for s in sentences for tag in s.tags if tag}),
             characters=sorted({c for s in sentences for form in s.forms for c in composed(form)}),
             words=sorted(words),

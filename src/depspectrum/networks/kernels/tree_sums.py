@@ -1,4 +1,4 @@
-"""Sums over single-root trees, by the matrix-tree theorem, of scores [batch, dependent, head]."""
+"""Sums over trees, by the matrix-tree theorem, of scores [batch, dependent, head]."""
 
 import torch
 from supar.structs import MatrixTree
@@ -28,4 +28,4 @@ def _floored(chances: Tensor) -> Tensor:
 
 
 def _trees(chances: Tensor, batch: Batch) -> MatrixTree:
-    return MatrixTree(chances, batch.word_mask.sum(1))
+    return MatrixTree(chances, batch.word_mask.sum(1), batch.several_roots)

@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import Self, get_args
 
 from depspectrum.config.studies import Rule
-from depspectrum.data.checks import unreviewed_notice
-from depspectrum.data.sentences import FAULT, Sentence, composed, read_sentences
-from depspectrum.data.treebank import PARSER, read_treebank
-from depspectrum.errors import InputError, unknown
+from depspectrum.data.conllu_files import read_sentences
+from depspectrum.data.sentences import FAULT, Sentence, composed
+from depspectrum.errors import InputError
 from depspectrum.records import Counts, ScoreRecord
 
 log = logging.getLogger(__name__)
@@ -65,21 +64,6 @@ def count(gold: Iterable[Sentence], predicted: Iterable[Sentence], rule: Rule) -
     return Counts(words=words, heads=heads, labelled=labelled, tags=tags, tagged=tagged)
 
 
-def score_files(gold: Path, predicted: Path, rule: Rule, trees: Sequence[str] = ()) -> Score:
-    if rule not in RULES:
-        raise InputError(unknown("scoring rule", rule, RULES))
-    score = Score.of(count(*read_pair(gold, predicted, trees), rule))
-    if not score.words:
-        raise InputError(f"{gold} has no annotated word to score. The gold file comes first.")
-    return score
-
-
-def read_pair(
-    gold: Path, predicted: Path, trees: Sequence[str]
-) -> tuple[Iterator[Sentence], Iterator[Sentence]]:
-    return _reviewed(gold, trees), read_treebank([predicted], [PARSER])
-
-
 def score_under_every_rule(gold: Path, predicted: Path) -> ScoreRecord:
     expected, found = list(read_sentences(gold)), list(read_sentences(predicted))
     counts: dict[str, Counts] = {rule: count(expected, found, rule) for rule in RULES}
@@ -96,18 +80,10 @@ def warn_of_faults(parsed: Sequence[Sentence]) -> None:
         log.warning("%d of %d replies are malformed (%s)", faults.total(), len(parsed), kinds)
 
 
-def _reviewed(gold: Path, trees: Sequence[str]) -> Iterator[Sentence]:
-    """A parser's tree is no test, so it is blanked, and stays only to keep the files aligned."""
-    unreviewed = 0
-    for sentence in read_treebank([gold], trees):
-        unreviewed += sentence.unreviewed
-        yield sentence.unannotated(tags_too=True) if sentence.unreviewed else sentence
-    if unreviewed:
-        log.warning("%s: %s", gold, unreviewed_notice(unreviewed))
-
-
 @lru_cache(maxsize=1 << 16)
 def _is_punctuation(form: str) -> bool:
+    if form == "_":  # a word that the treebank may not publish
+        return False
     return all(unicodedata.category(character).startswith("P") for character in form)
 
 
@@ -125,6 +101,10 @@ def aligned(
                 f"sentence {number}, at {extra.place}, has no counterpart: the {shorter} file "
                 f"ends after {number - 1} sentences. Score a parse of the gold file itself."
             )
+        if expected.malformed:
+            continue
+        if found.malformed:
+            raise InputError(f"{found.file}:{found.malformed[0][0]}: {found.malformed[0][1]}")
         if expected.forms != found.forms:
             _require_same_words(expected, found, number)
         yield expected, found

@@ -1,4 +1,4 @@
-"""The maximum spanning tree with a single root.
+"""The maximum spanning tree with a single root or with any number.
 
 SuPar's `mst` can miss the best single root, and recurses too deeply for a sentence of 1,000 words.
 """
@@ -7,9 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 Heads = NDArray[np.intp]
+_NEVER = 1e12
 
 
-def best_trees(scores: NDArray[np.floating], lengths: list[int]) -> Heads:
+def best_trees(
+    scores: NDArray[np.floating], lengths: list[int], several_roots: bool = False
+) -> Heads:
     """Heads [batch, length] from scores [batch, dependent, head]. Lengths count the root, at 0."""
     positions = np.arange(scores.shape[1])
     inside = positions < np.array(lengths)[:, None]
@@ -21,18 +24,25 @@ def best_trees(scores: NDArray[np.floating], lengths: list[int]) -> Heads:
     ancestors = heads
     for _ in range(len(positions).bit_length()):
         ancestors = np.take_along_axis(ancestors, ancestors, axis=1)
-    broken = ancestors.any(1) | (((heads == 0) & words).sum(1) != 1)
+    broken = ancestors.any(1)
+    if not several_roots:
+        broken |= ((heads == 0) & words).sum(1) != 1
     for row in np.flatnonzero(broken):
-        heads[row, : lengths[row]] = best_tree(scores[row, : lengths[row], : lengths[row]])
+        size = lengths[row]
+        heads[row, :size] = best_tree(scores[row, :size, :size], several_roots)
     return heads
 
 
-def best_tree(scores: NDArray[np.floating]) -> Heads:
+def best_tree(scores: NDArray[np.floating], several_roots: bool = False) -> Heads:
     """Chu-Liu/Edmonds in quadratic time, for scores [dependent, head].
 
     The words choose heads among themselves and merge their cycles until one group is left. Only
     that group takes an arc from the root, which makes the root single and the tree optimal.
     """
+    if several_roots:  # the root becomes a word, and the only one that may hang from a new root
+        under_a_new_root = np.pad(scores.astype(np.float64), (1, 0), constant_values=-_NEVER)
+        under_a_new_root[1] = [0, *[-_NEVER] * len(scores)]
+        return (best_tree(under_a_new_root)[1:] - 1).clip(min=0)
     size = len(scores)
     everyone = np.arange(size)
     gain = scores.astype(np.float64)

@@ -1,0 +1,205 @@
+"""A document checked as a whole, before a model is loaded or any of it is parsed."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Self
+
+from depspectrum.annotating.documents import Document
+from depspectrum.annotating.streaming import why_left_alone
+from depspectrum.annotating.uploads import ready_for_upload, warn_if_untokenised
+from depspectrum.config.settings import ParserSettings
+from depspectrum.data.checks import check_parsable
+from depspectrum.data.conllu_files import read_blocks, write_sentences
+from depspectrum.data.marks import MARK, human_part
+from depspectrum.data.sentences import DEPREL, HEAD, MISC, Sentence
+from depspectrum.errors import InputError
+from depspectrum.file_kinds import file_kind
+from depspectrum.files import COMPRESSED, remove_leftovers
+from depspectrum.records import Problem, Roots
+
+log = logging.getLogger(__name__)
+
+MAX_RANKED_WORDS = 1_000_000  # ranking holds them all in memory
+_CONFLICTS_NAMED = 20
+
+
+@dataclass(frozen=True)
+class ParseRequest:
+    """A document that can be parsed as asked, and where its parse goes."""
+
+    document: Document
+    out: Path | None
+    keep: bool
+    confidence: bool
+    rank: bool
+    upload: bool
+
+    @classmethod
+    def checked(
+        cls,
+        path: Path,
+        out: Path | None,
+        settings: ParserSettings,
+        roots: Roots,
+        keep: bool = False,
+        confidence: bool = False,
+        rank: bool = False,
+        upload: bool = False,
+        trees: Sequence[str] = (),
+    ) -> Self:
+        require_weighing(settings, keep, confidence, rank)
+        document, survey = Document.at(path, trees), _Survey(roots, keep, confidence, rank)
+        check_parsable(map(survey.note, document), path, settings.inputs)
+        if survey.conflicts and survey.unparsed == survey.sentences:
+            raise InputError(f"{survey.conflicts[0]}. No tree can keep this, so mend it first.")
+        # A user_id left on a parser's tree would pass it off as that person's.
+        upload |= keep or confidence or rank or survey.has_users
+        upload |= document.is_text or document.held is not None
+        request = cls(document, out, keep, confidence, rank, upload)
+        request._refuse_losses(settings.inputs.tags == "predicted")
+        survey.warn()
+        if not keep:
+            warn_of_replaced_tags(survey.peoples_tags, settings)
+        if document.kind == "words":
+            log.info("%s is read as a word a line, with a blank line after each sentence", path)
+        elif document.is_text:
+            warn_if_untokenised(document)
+        return request
+
+    def sentences(self) -> Iterator[Sentence]:
+        for _, sentences in self._by_file(self.document):
+            yield from ready_for_upload(sentences) if self.upload else sentences
+
+    def write(self, parsed: Iterable[Sentence]) -> None:
+        written = marked = 0
+
+        def counted() -> Iterator[Sentence]:
+            nonlocal written, marked
+            for sentence in parsed:
+                written += sentence.is_sentence
+                marked += bool(sentence.comment(MARK))
+                yield sentence
+
+        for path, sentences in self._by_file(counted()):
+            assert path is not None
+            remove_leftovers(path)
+            write_sentences(path, sentences)
+        work = f", {marked:,} of them marked `# {MARK}`" if self.upload else ""
+        log.info("wrote %s sentences%s", f"{written:,}", work)
+
+    def _by_file(
+        self, sentences: Iterable[Sentence]
+    ) -> list[tuple[Path | None, Iterable[Sentence]]]:
+        """An upload is a file a sample, so an export goes to a folder unless a file is named."""
+        out = self.out
+        if self.document.held is None or not out or not _is_a_folder(out):
+            return [(out, sentences)]
+        samples = groupby(sorted(sentences, key=_sample), key=_sample)
+        return [(out / name, list(each)) for name, each in samples]
+
+    def _refuse_losses(self, tags_too: bool) -> None:
+        document, source = self.document, self.document.path.resolve()
+        if self.out and self.out.suffix.lower() in (".zip", *COMPRESSED):
+            raise InputError(f"{self.out}: the output is a .conllu file or a folder, not a zip")
+        for path in (path for path, _ in self._by_file(document) if path):
+            if path.resolve().is_relative_to(source) and (document.is_text or document.held):
+                raise InputError(f"{path} is in the input, which would be lost. Write elsewhere.")
+            if path.is_file() and path.samefile(source):
+                for sentence in document:
+                    is_lost = sentence.unannotated(tags_too).annotation != sentence.annotation
+                    if self.keep:
+                        is_lost = _has_work_of_unknown_origin(sentence)
+                    if is_lost:
+                        raise InputError(
+                            f"{sentence.place} has annotation that would be lost. Write elsewhere."
+                        )
+            elif path != self.out and path.is_file() and not self._may_replace(path):
+                raise InputError(f"{path} exists, and would be lost. Write to another folder.")
+
+    def _may_replace(self, path: Path) -> bool:
+        """If its parsed trees are untouched, or if it has only the trees that are kept anyway."""
+        there = [block for block in read_blocks(path) if len(block)]
+        if marked := [sentence for sentence in there if sentence.comment(MARK)]:
+            return all(map(human_part, marked))
+        given = {(each.forms, each.annotation) for each in self.document if self.keep}
+        return bool(there) and all((each.forms, each.annotation) in given for each in there)
+
+
+@dataclass
+class _Survey:
+    """What one pass over a document shows."""
+
+    roots: Roots
+    keep: bool
+    confidence: bool
+    rank: bool
+    sentences: int = 0
+    words: int = 0
+    peoples_tags: int = 0
+    has_users: bool = False
+    unparsed: int = 0
+    conflicts: list[Problem] = field(default_factory=list)  # the first few
+    replaced: int = 0  # trees that are not kept, since they may be a parser's
+    first_replaced: str = ""
+
+    def note(self, sentence: Sentence) -> Sentence:
+        self.sentences += sentence.is_sentence
+        self.words += len(sentence)
+        self.has_users |= sentence.comment("user_id") is not None
+        if not sentence.unreviewed:
+            self.peoples_tags += len(sentence) - sentence.tags.count(None)
+        if self.rank and self.words > MAX_RANKED_WORDS:
+            raise InputError(f"{sentence.file}: over {MAX_RANKED_WORDS:,} words to rank. Split it.")
+        if self.keep and _has_work_of_unknown_origin(sentence):
+            self.replaced += 1
+            self.first_replaced = self.first_replaced or sentence.place
+        if conflict := why_left_alone(sentence, self.keep, self.roots):
+            self.unparsed += 1
+            if len(self.conflicts) < _CONFLICTS_NAMED:
+                self.conflicts.append(conflict)
+        for column in (HEAD, DEPREL, MISC) if self.confidence or self.rank else (HEAD, DEPREL):
+            if column not in sentence.columns:
+                raise InputError(
+                    f"{sentence.file} has no {column} column for the result. Add one, with _ in "
+                    "its cells, and name it in global.columns."
+                )
+        return sentence
+
+    def warn(self) -> None:
+        for conflict in self.conflicts:
+            log.warning("%s", conflict)
+        if self.unparsed:
+            log.warning("%d sentences come back unchanged, until they are mended", self.unparsed)
+        if self.replaced:
+            log.warning(
+                "%d trees may be a parser's, and are not kept; the first is at %s. "
+                "`--trees last` or `--trees parser` keeps that user's.",
+                *(self.replaced, self.first_replaced),
+            )
+
+
+def require_weighing(settings: ParserSettings, *options: bool) -> None:
+    if any(options):
+        settings.require("weigh arcs", "keep, confidence and rank need a model such as hybrid")
+
+
+def warn_of_replaced_tags(count: int, settings: ParserSettings) -> None:
+    if count and settings.inputs.tags == "predicted":
+        mend = "`--keep` keeps them" if "weigh arcs" in settings.abilities else "it has no `--keep`"
+        log.warning("the model replaces the input's %s UPOS tags; %s", f"{count:,}", mend)
+
+
+def _has_work_of_unknown_origin(sentence: Sentence) -> bool:
+    return sentence.unreviewed and sentence.has_arcs and human_part(sentence) is None
+
+
+def _is_a_folder(out: Path) -> bool:
+    return out.is_dir() or (not out.exists() and file_kind(out) == "folder")
+
+
+def _sample(sentence: Sentence) -> str:
+    name = sentence.sample or Path(sentence.file).name
+    return Path(name).stem if Path(name).suffix.lower() in COMPRESSED else name

@@ -1,0 +1,161 @@
+"""Whose tree to take, in an ArboratorGrew export.
+
+An export holds <user>/<sample>.conllu, so it can have several trees for one sentence. One is chosen
+for each, and a tree that no person is known to have made is flagged as `unreviewed`.
+"""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import PurePosixPath
+from textwrap import shorten
+
+from depspectrum.data.conllu_files import read_blocks
+from depspectrum.data.lines import TextFile
+from depspectrum.data.marks import human_part
+from depspectrum.data.sentences import Sentence
+from depspectrum.errors import InputError, unknown
+
+log = logging.getLogger(__name__)
+
+VALIDATED, PARSER = "validated", "parser"
+_ANYONES = ("last", "base_tree")  # these can hold a person's tree or a parser's
+SIGNS_OF_AN_EXPORT = (VALIDATED, *_ANYONES)
+
+
+def read_export(
+    files: Mapping[str, TextFile], source: object, trees: Sequence[str], only: str | None = None
+) -> list[Sentence]:
+    """`files` are by their names inside the export. With `only`, that user's trees as they are."""
+    if not files:
+        raise InputError(f"{source} holds no *.conllu file")
+    by_user = _by_user_and_sample(files, source)
+    users = {user for user, _ in by_user}
+    wanted = [only] if only else [user for user in trees if user != PARSER]
+    if wanted and users.isdisjoint([*wanted, *trees]) and users != {""}:
+        raise InputError(f"{source}: {unknown('user', wanted[0], users)}")
+    versions: dict[object, list[Sentence]] = defaultdict(list)
+    samples: dict[str, list[object]] = defaultdict(list)
+    for (user, sample), file in sorted(by_user.items(), key=lambda each: each[0][::-1]):
+        if only and user != only:
+            continue
+        sentences = [block for block in read_blocks(file) if block.is_sentence]
+        listed: list[object] = [(sample, key) for key in identities(sentences)]
+        for key, sentence in zip(listed, sentences, strict=True):
+            versions[key].append(replace(sentence, user=user, sample=sample))
+        samples[sample] = _interleaved(samples[sample], listed)
+    in_order = [versions[key] for keys in samples.values() for key in keys]
+    if only:
+        return [sentence for [sentence] in in_order]
+    chosen = [_choose(each, trees) for each in in_order]
+    taken = Counter(each.user or "the top folder" for each in chosen if not each.unreviewed)
+    counts = ", ".join(f"{count:,} from {user}" for user, count in taken.most_common())
+    message = "%s: of %d sentences, %d have a person's tree; chose %s"
+    log.info(message, source, len(chosen), taken.total(), counts or "none")
+    return chosen
+
+
+def identities(sentences: Iterable[Sentence]) -> Iterator[tuple[object, int]]:
+    """What two trees of one sentence share: its sent_id or else its words, and which copy it is."""
+    seen = Counter[object]()
+    for sentence in sentences:
+        name = sentence.sample, sentence.sent_id or sentence.forms
+        seen[name] += 1
+        yield name, seen[name]
+
+
+def is_flat_export(files: Mapping[str, TextFile]) -> bool:
+    """Until May 2023, an export's files were called <sample>.<user>.conllu."""
+    users = {name: PurePosixPath(name).with_suffix("").suffix[1:] for name in files}
+    if not all(users.values()):
+        return False
+    for name, user in users.items():
+        signed = (block.comment("user_id") for block in islice(read_blocks(files[name]), 3))
+        if user in SIGNS_OF_AN_EXPORT or user == PARSER or user in signed:
+            return True
+    return False
+
+
+def trusted(sentence: Sentence, trees: Sequence[str]) -> Sentence:
+    """As much of a sentence as people vouch for, or the sentence flagged if that is no arc."""
+    user, named = sentence.user, sentence.comment("user_id") or ""
+    is_generated = sentence.comment("generator") is not None and sentence.has_arcs
+    if VALIDATED in (user, named) or PARSER in trees:
+        return sentence
+    if user in trees and (is_generated or not _is_person(user)):
+        return sentence
+    is_signed = _is_person(named) and (_is_person(user) or (user in _ANYONES and bool(named)))
+    if is_signed and not is_generated:
+        part = human_part(sentence)
+        if part is None or part.has_arcs:
+            return sentence if part is None else part
+    return replace(sentence, unreviewed=True)
+
+
+def warn_of_a_hidden_export(source: object, folders: Iterable[str]) -> None:
+    if set(folders) & set(SIGNS_OF_AN_EXPORT):
+        log.warning("%s: only its top files are read. Move them to read the export below.", source)
+
+
+def _by_user_and_sample(
+    files: Mapping[str, TextFile], source: object
+) -> dict[tuple[str, str], TextFile]:
+    """Deeper files tend to be copies, and are left."""
+    depth = min(name.count("/") for name in files)
+    top = {name: file for name, file in files.items() if name.count("/") == depth}
+    deeper = sorted(files.keys() - top.keys())
+    warn_of_a_hidden_export(source, (PurePosixPath(name).parent.name for name in deeper))
+    warn_of_files_passed_over(source, deeper)
+    is_flat = len({PurePosixPath(name).parent for name in top}) == 1 and is_flat_export(top)
+    found: dict[tuple[str, str], TextFile] = {}
+    for name, file in top.items():
+        path = PurePosixPath(name)
+        key = path.parent.name, path.name
+        if is_flat:
+            sample, _, user = path.stem.rpartition(".")
+            key = user, sample + path.suffix
+        if found.setdefault(key, file) is not file:
+            raise InputError(f"{source} holds {'/'.join(key)} in two folders. Keep one of them.")
+    return found
+
+
+def warn_of_files_passed_over(source: object, names: Sequence[str]) -> None:
+    if names:
+        log.warning("%s: did not read %s", source, shorten(", ".join(names), 500))
+
+
+def _choose(versions: list[Sentence], trees: Sequence[str]) -> Sentence:
+    def preference(version: Sentence) -> tuple[float, ...]:
+        user, sentence = version.user, trusted(version, trees)
+        cells = sum(cell is not None for cell in (*sentence.heads, *sentence.labels))
+        if sentence.malformed:  # like any broken tree, it is to be reported and not passed over
+            cells = 2 * len(sentence.lines)
+        stamp = (sentence.comment("timestamp") or "")[:13]
+        return (
+            not sentence.unreviewed and cells > 0,
+            not trusted(version, ()).unreviewed,
+            user == VALIDATED,
+            -trees.index(user) if user in trees else -len(trees),
+            cells,
+            int(stamp) if stamp.isdecimal() else 0,
+        )
+
+    return trusted(max(versions, key=preference), trees)
+
+
+def _interleaved(known: list[object], listed: list[object]) -> list[object]:
+    """Each user has some of a sample's sentences. A new one goes before the next known one."""
+    before: dict[object, list[object]] = {key: [] for key in known}
+    new: list[object] = []
+    for key in listed:
+        if key in before:
+            before[key], new = new, []
+        else:
+            new.append(key)
+    return [each for key in known for each in (*before[key], key)] + new
+
+
+def _is_person(user: str) -> bool:
+    return not user.casefold().startswith(PARSER) and user not in _ANYONES

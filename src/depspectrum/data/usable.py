@@ -1,0 +1,118 @@
+"""Which sentences of a treebank can be trained on. `check`, `advise` and `train` all count here."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from depspectrum.config.treebanks import Partial, RootCount
+from depspectrum.data.checks import GAPS, problem_at, problems_in
+from depspectrum.data.roots import roots_of
+from depspectrum.data.sentences import Sentence
+from depspectrum.errors import InputError
+from depspectrum.records import CheckResult, Problem, Roots
+
+log = logging.getLogger(__name__)
+
+_PROBLEMS_SHOWN = 20
+_FLAWS = {
+    "untagged": "whole but lacking some UPOS",
+    "partial": "partial",
+    "blank": "blank",
+    "broken": "broken",
+    "unreviewed": "unreviewed",
+}
+
+
+def check_sentences(
+    sentences: Iterable[Sentence],
+    need_tags: bool = True,
+    partial: Partial = "drop",
+    root_count: RootCount = "one",
+) -> tuple[list[Sentence], CheckResult]:
+    """The usable sentences, and an account of all of them."""
+    every = list(sentences)
+    reviewed = [sentence for sentence in every if not sentence.unreviewed]
+    roots = Roots(label=roots_of(reviewed).label, several=root_count == "several")
+    accepted = {"whole", "untagged", "partial"} if partial == "mask" else {"whole"}
+    if not need_tags:
+        accepted.add("untagged")
+    usable, problems = [], list(_missing_words(reviewed))
+    flaws = Counter(unreviewed=len(every) - len(reviewed))
+    for sentence in reviewed:
+        found = problems_in(sentence, roots=roots)
+        problems += [problem for problem in found if need_tags or problem.kind != "missing_tag"]
+        flaw = _flaw(sentence, found)
+        flaws[flaw] += 1
+        if flaw in accepted:
+            usable.append(sentence)
+    counts = {flaw: flaws[flaw] for flaw in _FLAWS}
+    return usable, CheckResult(
+        sentences=len(every), usable=len(usable), problems=problems, **counts
+    )
+
+
+def usable_sentences(
+    sentences: Iterable[Sentence],
+    source: object,
+    need_tags: bool = True,
+    partial: Partial = "drop",
+    root_count: RootCount = "one",
+) -> tuple[list[Sentence], CheckResult]:
+    """`check_sentences` before training: what is dropped is logged, and nothing is an error."""
+    usable, result = check_sentences(sentences, need_tags, partial, root_count)
+    if not usable:
+        causes = [unreviewed_notice(result.unreviewed)] if result.unreviewed else []
+        errors = [problem for problem in result.problems if problem.severity == "error"]
+        causes += [f"The first problem is {problem}" for problem in errors[:1]]
+        raise InputError(f"{source} has no usable sentence. {' '.join(causes) or 'It is empty.'}")
+    dropping = [each for each in result.problems if partial == "drop" or each.kind not in GAPS]
+    for problem in dropping[:_PROBLEMS_SHOWN]:
+        log.warning("%s", problem)
+    if flaws := flaws_in_words(result):
+        log.warning("%s: %s", source, flaws)
+    if skipped := result.sentences - result.usable - result.unreviewed:
+        log.warning(
+            "%s: skipped %d of %d sentences; `depspectrum check` lists every problem",
+            *(source, skipped, result.sentences),
+        )
+    if result.partial:
+        fate = "used with their gaps masked" if partial == "mask" else "skipped; see `--partial`"
+        log.warning("%s: %d partial trees are %s", source, result.partial, fate)
+    if result.unreviewed:
+        log.warning("%s: %s", source, unreviewed_notice(result.unreviewed))
+    return usable, result
+
+
+def flaws_in_words(result: CheckResult) -> str:
+    """Empty if every sentence is a whole, tagged tree."""
+    counts = {words: getattr(result, flaw) for flaw, words in _FLAWS.items()}
+    parts = ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
+    return f"Of {result.sentences:,} sentences: {parts}." if parts else ""
+
+
+def unreviewed_notice(count: int) -> str:
+    return (
+        f"Left out {count:,} trees that may be a parser's, or that nobody has changed since "
+        "`parse`; `check --unreviewed` lists them. Correct or validate them, or run with `--trees "
+        "parser` or `--trees last` to use that user's where nobody has made a tree."
+    )
+
+
+def _flaw(sentence: Sentence, problems: Sequence[Problem]) -> str:
+    kinds = {problem.kind for problem in problems}
+    if not kinds <= set(GAPS):
+        return "broken"
+    if not sentence.has_arcs:
+        return "blank"
+    if kinds == {"missing_tag"}:
+        return "untagged"
+    return "partial" if kinds else "whole"
+
+
+def _missing_words(sentences: Sequence[Sentence]) -> Iterator[Problem]:
+    if wordless := [sentence for sentence in sentences if set(sentence.forms) == {"_"}]:
+        message = (
+            f"the words are missing: every FORM is _ in {len(wordless):,} of {len(sentences):,} "
+            "sentences. If the text is licensed apart, merge it in as the treebank's README says."
+        )
+        yield problem_at(wordless[0], 1, "missing_words", message, "warning")
