@@ -12,6 +12,7 @@ from depspectrum.files import atomic
 MAX_BLOCK_LINES = 100_000
 _JUDGED_AFTER = 1000  # sentences, so that a large file of another format is refused quickly
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]{1,9}[-.][0-9]{1,9}")
+_BREAK = re.compile(r"[\t\r\n]")
 _HEADER = re.compile(r"#\s*global\.columns\s*=")
 _OTHER_NAMES = {"UPOSTAG": UPOS, "CPOSTAG": UPOS, "XPOSTAG": "XPOS", "POSTAG": "XPOS"}
 
@@ -30,7 +31,7 @@ def read_blocks(path: TextFile) -> Iterator[Sentence]:
     columns: tuple[str, ...] = COLUMNS
     first_malformed, malformed, sentences = None, 0, 0
     for first_line, lines in _paragraphs(path):
-        if header := next((line for line in lines if _HEADER.match(line)), None):
+        if header := next(filter(_HEADER.match, lines), None):
             columns = _named_columns(header, f"{path}:{first_line + lines.index(header)}")
         if header and columns != COLUMNS:  # the writer puts it back where it is needed
             lines.remove(header)
@@ -64,12 +65,12 @@ def sentence_from_columns(
     """A sentence from lists such as {FORM: [...], UPOS: [...]}; the other cells are blank."""
     if len({len(values) for values in columns.values()}) > 1:
         raise InputError(f"{file}:{line}: the words and their annotations differ in number")
-    lines = []
-    for word, values in enumerate(zip(*columns.values(), strict=True), start=1):
-        cells = dict.fromkeys(COLUMNS, "_") | {ID: str(word)}
-        for column, value in zip(columns, values, strict=True):
-            cells[column] = "_" if value is None else re.sub(r"[\t\r\n]", " ", str(value))
-        lines.append("\t".join(cells.values()))
+    count = len(columns[FORM])
+    cells = {column: ["_"] * count for column in COLUMNS}
+    cells[ID] = [str(word) for word in range(1, count + 1)]
+    for column, values in columns.items():
+        cells[column] = ["_" if each is None else _BREAK.sub(" ", str(each)) for each in values]
+    lines = list(map("\t".join, zip(*cells.values(), strict=True)))
     sentence = sentence_from_lines(lines, file, line)
     if sentence.malformed:
         raise _refusal(sentence)
@@ -80,24 +81,26 @@ def sentence_from_lines(
     lines: Sequence[str], file: str, first_line: int, columns: tuple[str, ...] = COLUMNS
 ) -> Sentence:
     words, faults = _words(lines, columns)
-    word_count = len(words) + len(faults)
-    heads = []
-    for index, cells in words.items():
-        head = cell_value(cells.get(HEAD, "_"))
-        if head is None or (head.isdecimal() and len(head) < 20 and int(head) <= word_count):
-            heads.append(None if head is None else int(head))
+    cells = dict(zip(columns, zip(*words.values(), strict=True), strict=False))
+    blanks, word_count = ("_",) * len(words), len(words) + len(faults)
+    heads: list[int | None] = []
+    for index, form, cell in zip(words, cells.get(FORM, ()), cells.get(HEAD, blanks), strict=True):
+        if cell.isdecimal() and len(cell) < 20 and int(cell) <= word_count:
+            heads.append(int(cell))
+        elif cell_value(cell) is None:
+            heads.append(None)
         else:
             mend = f"Give a number from 0 to {word_count}, or _."
-            faults[index] = f"HEAD {head[:30]!r} is out of range. {mend}"
-        if not cells[FORM]:
+            faults[index] = f"HEAD {cell[:30]!r} is out of range. {mend}"
+        if not form:
             faults[index] = "FORM is empty. Write the word, or _."
     if faults:
-        words, heads = {}, []
+        words, cells, heads, blanks = {}, {}, [], ()
     return Sentence(
-        forms=tuple(cells[FORM] for cells in words.values()),
-        tags=tuple(cell_value(cells.get(UPOS, "_")) for cells in words.values()),
+        forms=cells.get(FORM, ()),
+        tags=tuple(map(cell_value, cells.get(UPOS, blanks))),
         heads=tuple(heads),
-        labels=tuple(cell_value(cells.get(DEPREL, "_")) for cells in words.values()),
+        labels=tuple(map(cell_value, cells.get(DEPREL, blanks))),
         lines=tuple(lines),
         word_lines=tuple(words),
         file=file,
@@ -109,28 +112,28 @@ def sentence_from_lines(
 
 def _words(
     lines: Sequence[str], columns: tuple[str, ...]
-) -> tuple[dict[int, dict[str, str]], dict[int, str]]:
+) -> tuple[dict[int, list[str]], dict[int, str]]:
     """The words' cells and the bad lines' faults, each by the index of its line."""
-    words, faults = {}, {}
+    words, faults, id_column = {}, {}, columns.index(ID)
     expected, is_in_step = 1, True  # after a bad line, the next ID cannot be judged
     for index, line in enumerate(lines):
         if line.startswith("#"):
             continue
-        values = [cell.strip(" ") or cell for cell in line.split("\t")]
-        if len(values) != len(columns):
-            faults[index], is_in_step = _wrong_columns(line, len(values), len(columns)), False
+        cells = line.split("\t")
+        if " " in line:
+            cells = [cell.strip(" ") or cell for cell in cells]
+        if len(cells) != len(columns):
+            faults[index], is_in_step = _wrong_columns(line, len(cells), len(columns)), False
             continue
-        cells = dict(zip(columns, values, strict=True))
-        if _RANGE_OR_EMPTY_NODE.fullmatch(cells[ID]):
-            continue
-        if not is_in_step and re.fullmatch("[0-9]{1,9}", cells[ID]):
-            expected = int(cells[ID])
-        is_in_step = cells[ID] == str(expected)
-        if is_in_step:
-            words[index], expected = cells, expected + 1
-        else:
-            mend = "Put a blank line between sentences" if cells[ID] == "1" else "Renumber them"
-            faults[index] = f"expected ID {expected}, but found {cells[ID][:30]!r}. {mend}."
+        number = cells[id_column]
+        if not is_in_step and re.fullmatch("[0-9]{1,9}", number):
+            expected = int(number)
+        if number == str(expected):
+            words[index], expected, is_in_step = cells, expected + 1, True
+        elif not _RANGE_OR_EMPTY_NODE.fullmatch(number):
+            mend = "Put a blank line between sentences" if number == "1" else "Renumber the words"
+            faults[index] = f"expected ID {expected}, but found {number[:30]!r}. {mend}."
+            is_in_step = False
     return words, faults
 
 

@@ -101,7 +101,7 @@ class Sentence:
         return f"{'/'.join(Path(self.file).absolute().parts[-2:])}:{self.first_line}"
 
     def comment(self, key: str) -> str | None:
-        found = (_COMMENT.match(line) for line in self.lines if line[0] == "#")
+        found = (_COMMENT.match(line) for line in self.lines if line[0] == "#" and key in line)
         return next((each[2] for each in found if each and each[1] == key), None)
 
     def misc(self, key: str) -> tuple[str | None, ...]:
@@ -178,12 +178,13 @@ class Sentence:
         return [self.lines[index].split("\t")[place].strip(" ") for index in self.word_lines]
 
     def _with_cells(self, columns: dict[str, Sequence[object]]) -> tuple[str, ...]:
+        rows = [self.lines[index].split("\t") for index in self.word_lines]
+        for column in columns.keys() & set(self.columns):
+            place = self.columns.index(column)
+            for cells, value in zip(rows, columns[column], strict=True):
+                cells[place] = "_" if value is None else str(value)
         lines = list(self.lines)
-        for index, *values in zip(self.word_lines, *columns.values(), strict=True):
-            cells = lines[index].split("\t")
-            for column, value in zip(columns, values, strict=True):
-                if column in self.columns:
-                    cells[self.columns.index(column)] = "_" if value is None else str(value)
+        for index, cells in zip(self.word_lines, rows, strict=True):
             lines[index] = "\t".join(cells)
         return tuple(lines)
 
