@@ -147,6 +147,7 @@ def test_what_cannot_be_estimated_is_empty_with_its_reason(analyse, scores, slop
 def test_a_cell_may_have_several_lines(analyse):
     scores = 'treebank,model,las,note\nw,a,80,"one\ntwo, three, four, five"\nw,b,70,'
     assert list(analyse(scores).rer["rer"]) == [0.5]
+    assert list(analyse('note,treebank,model,las\n"a\nb",w,a,80\n,w,b,70').rer["rer"]) == [0.5]
 
 
 def test_one_treebank_at_several_sizes(analyse):

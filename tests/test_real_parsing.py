@@ -114,6 +114,8 @@ def test_a_no_break_space_joins_and_a_line_separator_parts(parser, write):
     parsed = parser.parse(write("kalu 10\u00a0000 .\u2028mina \u00a0 gasa .\n", "a.txt"))
     assert [s.forms for s in parsed] == [("kalu", "10\u00a0000", "."), ("mina", "gasa", ".")]
     assert parser.parse(["kalu 10\u202f000"])[0].forms == ("kalu", "10\u202f000")
+    with pytest.raises(InputError, match=":1: only no-break spaces"):
+        parser.parse(write("kalu\u00a0lomba\u00a0.\n", "a.txt"))
 
 
 def test_a_broken_sentence_comes_back_as_it_was_and_the_rest_are_completed(

@@ -18,7 +18,7 @@ FileKind = Literal[
 ]  # fmt: skip
 
 CONLLU_SUFFIXES = (".conllu", ".conll", ".conllup", ".conllx", ".cupt")
-WORD_AND_TAG = re.compile(r"(\S+)(?:\t(\S+)| +([A-Z][A-Z0-9_$-]*))?")
+WORD_AND_TAG = re.compile(r"(\S+(?:[\u00a0\u202f]\d+)*)(?:\t(\S+)| +([A-Z][A-Z0-9_$-]*))?")
 
 _BY_SUFFIX: dict[str, FileKind] = dict.fromkeys(CONLLU_SUFFIXES, "conllu")
 _BY_SUFFIX |= {f".{kind}": kind for kind in ("zip", "parquet", "csv", "tsv", "jsonl")}

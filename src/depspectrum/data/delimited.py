@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Literal
@@ -32,7 +32,8 @@ def read_rows(
             (start, _), *later = taken
             taken.clear()
             # A cell may have several lines, but not ones that look like rows.
-            if later and (later[-1][0] == 0 or _are_rows(later, delimiter, width)):
+            is_at_the_end = later and later[-1][0] == 0
+            if is_at_the_end or (later and any(_holds_rows(c, delimiter, width) for c in row)):
                 raise _unclosed(path, start)
             cells = [cell.strip() for cell in row]
             if any(cells[width:]):
@@ -46,10 +47,11 @@ def read_rows(
         raise _unclosed(path, taken[0][0]) from None
 
 
-def _are_rows(lines: Sequence[tuple[int, str]], delimiter: str, width: int) -> bool:
-    """Prose has a space after its commas."""
+def _holds_rows(cell: str, delimiter: str, width: int) -> bool:
+    """Whether its later lines are as wide as rows. Prose has a space after its commas."""
     between_cells = re.compile(rf"{re.escape(delimiter)}(?! )")
-    return width > 1 and all(len(between_cells.findall(x)) >= width - 1 for _, x in lines if x)
+    widths = [1 + len(between_cells.findall(line)) for line in cell.split("\n")[1:] if line]
+    return min(widths, default=0) >= width > 1
 
 
 def _unclosed(path: Path, line: int) -> InputError:

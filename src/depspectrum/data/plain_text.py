@@ -24,6 +24,11 @@ def read_sentence_lines(path: Path) -> Iterator[Sentence]:
     for number, line in _lines(path):
         if words := split_words(line):
             _refuse_long(words, path, number)
+            if len(words) == 1 and len(line.split()) > 2 and any(map(str.isalpha, line)):
+                raise InputError(
+                    f"{path}:{number}: only no-break spaces part these words, so they are one. "
+                    "Use ordinary spaces."
+                )
             yield sentence_from_columns({FORM: words}, str(path), number)
 
 
