@@ -76,10 +76,9 @@ def test_a_job_never_asks_the_hub(server, data, tmp_path):
 def test_checkpoints_take_a_fiftieth_of_the_time_at_most(tmp_path, monkeypatch):
     now, writes = [0.0], []
 
-    def save_slowly(state, path):
+    def save_slowly(state, file):
         writes.append(45)
         now[0] += 45
-        path.touch()
 
     monkeypatch.setattr(checkpoints.time, "monotonic", lambda: now[0])
     monkeypatch.setattr(checkpoints.torch, "save", save_slowly)
