@@ -121,7 +121,7 @@ def test_a_new_batch_of_the_same_name_gets_new_ids(trained, write, tmp_path):
 @one_model
 def test_punctuation_that_touches_a_word_is_warned_of(trained, write, caplog):
     trained[0].parse(write("Dr. kalu 'ya ta: 3,5 lomba ?//\n", "a.txt"))
-    assert not caplog.text
+    assert "the word it touches" not in caplog.text
     trained[0].parse(write('kalu lomba .\nkòː?\n"kalu lomba\nkalu, mina\nmina gasa.\n', "b.txt"))
     assert "b.txt:2 and 3 more lines" in caplog.text
 

@@ -68,7 +68,7 @@ def test_a_damaged_folder_is_named(model, tmp_path):
     with pytest.raises(InputError, match="damaged"):
         depspectrum.load(folder)
     (folder / "stanza/tagger.pt").unlink()
-    with pytest.raises(InputError, match="incomplete"):
+    with pytest.raises(InputError, match=r"tagger\.pt is missing"):
         depspectrum.load(folder)
 
 

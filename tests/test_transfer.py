@@ -58,6 +58,7 @@ def test_the_transfer_study_gives_no_source_more_of_its_own_target():
     assert ("wol_wtb", "afrisud_wol") not in few_shot
 
 
+@pytest.mark.system
 def test_a_dry_run_of_afrisud_resolves_with_and_without_efik(tmp_path):
     waiting = job_counts(command("run", "-n", "--config", "study=afrisud", cwd=tmp_path).output)
     assert (waiting["train"], "look_for_treebank" in waiting) == (8 * 6 * 5, True)
@@ -78,6 +79,7 @@ def test_plan_says_which_treebank_is_left_out(tmp_path, monkeypatch):
     assert "Efik (lost) is left out: absent has none of its files" in text
 
 
+@pytest.mark.system
 def test_a_few_shot_run_has_its_sources_tuned_values_and_a_copy_is_noticed(tmp_path):
     tuning = {
         "grid": {"encoder.hidden": [6], "training.lr": [0.03]},

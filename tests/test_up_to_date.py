@@ -73,6 +73,7 @@ def test_a_forced_run_is_trained_again(study):
     assert [name for name in after if after[name] != before[name]] == [f"{RUN}/run.json"]
 
 
+@pytest.mark.system
 def test_a_failed_successor_loses_nothing(study):
     without_a_grid(study)
     files = [p for p in (study.results / RUN).rglob("*") if p.is_file() and p.suffix != ".log"]

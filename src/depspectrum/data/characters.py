@@ -39,7 +39,8 @@ def unseen_in_words(counts: Counter[str], known: Collection[str]) -> str:
     unseen.sort(key=lambda character: not look_alikes(character, known))
     parts = []
     for character in unseen[:_NAMED]:
-        part = f"{character_name(character)} {counts[character]:,} times"
+        times = "once" if counts[character] == 1 else f"{counts[character]:,} times"
+        part = f"{character_name(character)} {times}"
         if alike := look_alikes(character, known):
             part += f", where training had {' or '.join(map(character_name, alike))}"
         parts.append(part)
