@@ -34,7 +34,7 @@ from depspectrum.reporting.exhibits import (
 from depspectrum.reporting.figure import STYLE, Figure
 from depspectrum.reporting.report_data import ReportData, model_labels
 from depspectrum.reporting.table import Best, Table, Text
-from depspectrum.reporting.wording import number
+from depspectrum.wording import number
 
 PAGE = PROJECT / "docs" / "findings.md"
 FOLDER = PAGE.with_suffix("")

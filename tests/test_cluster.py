@@ -18,6 +18,7 @@ from benchmarks.pretend_gpu import pretend_gpu
 from depspectrum import InputError, locks
 from depspectrum.config.base import merge, nest
 from depspectrum.config.configuration import load_configuration
+from depspectrum.config.language_model_settings import Prompt
 from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.training_data import TrainingData
 from depspectrum.networks.kernels import products
@@ -127,7 +128,7 @@ def test_without_flock_a_killed_jobs_lock_does_not_block_its_retry(tmp_path, mon
 
 
 def test_seeds_of_a_local_model_share_the_work_and_never_wait(sentences, tmp_path):
-    prompts = [conversation(each, (), "SUD") for each in sentences]
+    prompts = [conversation(each, (), Prompt()) for each in sentences]
     busy, released = threading.Event(), threading.Event()
 
     class Seed:

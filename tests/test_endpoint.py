@@ -150,3 +150,20 @@ def test_plan_counts_each_distinct_request_before_anything_has_run(endpoint, tmp
     text = plan_as_text(load_configuration(study), "mine")
     assert re.search(r"Requests: 24 to make.\n +6  gpt_4o .*\n +18  gpt_4o_5shot ", text)
     assert endpoint.requests == []
+
+
+def test_ones_own_prompt_is_sent_and_has_its_own_replies(endpoint, data, tmp_path):
+    def first_line(**prompt):
+        settings = endpoint.settings() | {f"prompt.{key}": v for key, v in prompt.items()}
+        parts = data.part("train"), data.part("dev"), tmp_path / "model"
+        depspectrum.train("gpt_4o", *parts, settings=settings).parse(data.part("test"))
+        return endpoint.requests[-1]["messages"][0]["content"].splitlines()[0]
+
+    own = 'Reply as {"id": 1}, with {labels}.'
+    assert first_line(instruction=own, labels=["a", "b:c"]) == 'Reply as {"id": 1}, with a b:c.'
+    assert first_line(instruction=own, labels=["a"]) == 'Reply as {"id": 1}, with a.'
+    assert first_line(labels=["a"]).startswith("Parse each sentence")
+    first_line(instruction=own, labels=["a"])
+    assert len(endpoint.requests) == 3 * 15
+    with pytest.raises(InputError, match="would not be shown"):
+        first_line(instruction="Parse.", labels=["a"])

@@ -35,7 +35,7 @@ def local(language_model):
 
 
 def test_batched_replies_equal_the_librarys_own_one_at_a_time(local, language_model, sentences):
-    prompts, replies = [conversation(each, sentences[:1], "SUD") for each in sentences], {}
+    prompts, replies = [conversation(each, sentences[:1], Prompt()) for each in sentences], {}
     local.reply(prompts, replies.__setitem__)
     chat = transformers.pipeline("text-generation", str(language_model), device="cpu")
     for index, prompt in enumerate(prompts):
@@ -45,8 +45,8 @@ def test_batched_replies_equal_the_librarys_own_one_at_a_time(local, language_mo
 
 
 def test_a_prompt_past_the_context_is_cut_off_and_spoils_no_other(local, sentences):
-    short, replies = conversation(sentences[0], (), "SUD"), {}
-    local.reply([conversation(sentences[0], sentences * 20, "SUD"), short], replies.__setitem__)
+    short, replies = conversation(sentences[0], (), Prompt()), {}
+    local.reply([conversation(sentences[0], sentences * 20, Prompt()), short], replies.__setitem__)
     assert (replies[0].text, replies[0].cut_off, bool(replies[1].text)) == ("", True, True)
 
 

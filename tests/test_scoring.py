@@ -1,5 +1,6 @@
 import random
 import unicodedata
+from itertools import islice
 
 import pytest
 import torch
@@ -8,6 +9,7 @@ from supar.utils.metric import AttachmentMetric
 from udtools import udeval
 
 from depspectrum import InputError, score
+from depspectrum.data.checks import problems_in
 from depspectrum.data.conllu_files import read_sentences
 from tests.support import toy
 
@@ -88,3 +90,41 @@ def test_files_with_different_words_are_refused(write, change, message):
     text = toy.treebank(5)
     with pytest.raises(InputError, match=message):
         score(write(text, "g"), write(change(text), "p"))
+
+
+def spoiled(sentence, rng):
+    """Some words move to their grandparents, which keeps it a tree, or get a neighbour's cells."""
+
+    def mixed(cells):
+        return [rng.choice(cells) if rng.random() < 0.15 else cell for cell in cells]
+
+    heads = [
+        (sentence.heads[head - 1] or head) if head and rng.random() < 0.15 else head
+        for head in sentence.heads
+    ]
+    changed = sentence.with_tree(heads, mixed(sentence.labels)).with_tags(mixed(sentence.tags))
+    return changed.with_lemmas(mixed(sentence.lemmas)).with_features(mixed(sentence.features))
+
+
+def assert_content_metrics_are_udevals(gold, predicted):
+    rng = random.Random(0)
+    predicted.write_text("".join(str(spoiled(each, rng)) for each in read_sentences(gold)))
+    theirs = udeval.evaluate(*(udeval.load_conllu_file(str(path)) for path in (gold, predicted)))
+    ours = score(gold, predicted, "ud")
+    expected = [100 * theirs[metric].f1 for metric in ("CLAS", "MLAS", "BLEX")]
+    assert [ours.clas, ours.mlas, ours.blex] == pytest.approx(expected, abs=1e-9)
+    assert 0 < ours.mlas < ours.clas < 100
+
+
+def test_clas_mlas_and_blex_are_udevals(files, tmp_path):
+    assert_content_metrics_are_udevals(files[0], tmp_path / "parsed")
+    assert score(*files).clas is None
+
+
+def test_clas_mlas_and_blex_are_udevals_on_real_treebanks(shared_treebanks, write, tmp_path):
+    folders = sorted(path for path in shared_treebanks.iterdir() if path.is_dir())
+    assert folders
+    for folder in folders:
+        sentences = islice(read_sentences(max(folder.glob("*.conllu"))), 150)
+        gold = write("".join(str(each) for each in sentences if not problems_in(each)))
+        assert_content_metrics_are_udevals(gold, tmp_path / "parsed")

@@ -12,6 +12,7 @@ from depspectrum.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from depspectrum.advice.advise import Advised
+    from depspectrum.analysis.parses import Comparison
     from depspectrum.config.studies import Covariate
     from depspectrum.parser import Parser
     from depspectrum.records import CheckResult
@@ -123,10 +124,22 @@ def score(
     *,
     trees: Sequence[str] = (),
 ) -> Score:
-    """UAS, LAS and UPOS accuracy, as percentages, of one CoNLL-U file against another."""
+    """UAS, LAS and UPOS accuracy, as percentages. Under `ud`, also CLAS, MLAS and BLEX."""
     from depspectrum.tasks.parsing.score_files import score_files
 
     return score_files(Path(gold), Path(predicted), scoring, trees)
+
+
+def compare(
+    gold: File,
+    *parses: File,
+    scoring: Literal["supar", "ud", "strict"] = "supar",
+    trees: Sequence[str] = (),
+) -> list[Comparison]:
+    """The first parse's lead over each of the others, with its interval and its paired test."""
+    from depspectrum.analysis.parses import compare_files
+
+    return compare_files(Path(gold), list(map(Path, parses)), scoring, trees)
 
 
 def analyse(

@@ -151,13 +151,14 @@ def save_language_model(folder, architecture="llama"):
     import torch
     import transformers
 
+    from depspectrum.config.language_model_settings import Prompt
     from depspectrum.data.conllu_files import read_sentences
     from depspectrum.prompting.prompt import answer, conversation
 
     (file := folder / "text.conllu").write_text(treebank(10))
     sentences = list(read_sentences(file))
     file.unlink()
-    texts = [turn["content"] for s in sentences for turn in conversation(s, [s], "SUD")]
+    texts = [turn["content"] for s in sentences for turn in conversation(s, [s], Prompt())]
     pieces = tokenizers.ByteLevelBPETokenizer()
     pieces.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(False, use_regex=False)
     pieces.train_from_iterator([*texts, *map(answer, sentences)], 600, 9, False, ["<end>", "<go>"])

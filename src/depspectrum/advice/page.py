@@ -16,7 +16,7 @@ from depspectrum.data.usable import flaws_in_words
 from depspectrum.reporting.figure import STYLE, Figure, nth_look
 from depspectrum.reporting.table import Best, Table, Text
 from depspectrum.reporting.templating import fill_template
-from depspectrum.reporting.wording import ABSENT, interval, listed, number, plural
+from depspectrum.wording import ABSENT, interval, listed, number, plural
 
 DRAWN_SUSPECTS, LISTED_RELATIONS, LISTED_PROBLEMS = 20, 10, 200
 

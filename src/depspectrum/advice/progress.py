@@ -15,8 +15,8 @@ from depspectrum.errors import InputError
 from depspectrum.plan import RunKey
 from depspectrum.plan.jobs import Train
 from depspectrum.plan.state import State
-from depspectrum.reporting.wording import duration
 from depspectrum.stopping import cleaned_up_by
+from depspectrum.wording import duration
 from depspectrum.workflow.launcher import running_snakemake
 
 log = logging.getLogger(__name__)

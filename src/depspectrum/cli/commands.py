@@ -29,6 +29,10 @@ Treebank = Annotated[list[Path], Argument(help="CoNLL-U files, folders, or Arbor
 RootsOption = Annotated[
     RootCount, Option(help="How many words of a sentence may hang from the root.")
 ]
+Scoring = Annotated[
+    Literal["supar", "ud", "strict"],
+    Option(help="supar skips punctuation, ud cuts labels at a colon, strict does neither."),
+]
 Trees = Annotated[
     list[str] | None,
     Option(metavar="USER", help="Of an export, a user to prefer, or to trust such as last."),
@@ -223,10 +227,7 @@ def parse(
 def score(
     gold: Path,
     predicted: Path,
-    scoring: Annotated[
-        Literal["supar", "ud", "strict"],
-        Option(help="supar skips punctuation, ud cuts labels at a colon, strict does neither."),
-    ] = "supar",
+    scoring: Scoring = "supar",
     tags: Annotated[bool, Option("--tags", help="Score UPOS too.")] = False,
     errors: Annotated[
         bool, Option("--errors", help="Add errors by relation and arc length.")
@@ -240,11 +241,15 @@ def score(
     """Attachment scores, as percentages."""
     result = depspectrum.score(gold, predicted, scoring, trees=trees or ())
     shown = f"UAS {result.uas:.2f}  LAS {result.las:.2f}  ({result.words} words, {scoring} rule)"
-    values = {key: value for key, value in asdict(result).items() if tags or key != "upos"}
+    values = {key: value for key, value in asdict(result).items() if value is not None}
+    if scoring == "ud":
+        shown += f"\nCLAS {result.clas:.2f}  MLAS {result.mlas:.2f}  BLEX {result.blex:.2f}"
     if tags:
         if result.upos is None:
             raise InputError(f"{gold} has no UPOS tag to score. Leave out --tags.")
         shown = f"UPOS {result.upos:.2f}  {shown}"
+    else:
+        values.pop("upos", None)
     if errors:
         from depspectrum.analysis.relations import lengths, relations, tally
         from depspectrum.reporting.error_groups import as_row, as_text
@@ -256,6 +261,23 @@ def score(
         values["arc_lengths"] = list(map(as_row, lengths(arcs)))
         shown += f"\n\n{as_text(arcs)}"
     print(json.dumps(values) if as_json else shown)
+
+
+@app.command()
+def compare(
+    gold: Path,
+    parses: Annotated[list[Path], Argument(help="The baseline's parse, and then its rivals'.")],
+    scoring: Scoring = "supar",
+    trees: Trees = None,
+    as_json: AsJson = False,
+) -> None:
+    """Test whether one parse of a gold file is better than another."""
+    from depspectrum.reporting.comparison_text import comparisons_as_text
+
+    found = depspectrum.compare(gold, *parses, scoring=scoring, trees=trees or ())
+    rows = list(map(asdict, found))
+    values = {"las": rows[0]["las"], "uas": rows[0]["uas"], "comparisons": rows}
+    print(json.dumps(values) if as_json else comparisons_as_text(found, scoring))
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 import pydantic
 
 from depspectrum.config import settings
-from depspectrum.config.base import Fraction, Frozen
+from depspectrum.config.base import Distinct, Fraction, Frozen
 from depspectrum.config.sources import PretrainedSource
 
 Scheme = Literal["SUD", "UD"]
@@ -26,6 +26,14 @@ class Prompt(Frozen):
     examples: Annotated[int, pydantic.Field(ge=0, le=100)] = 0  # from dev, drawn by the run's seed
     scheme: Scheme = "SUD"
     max_tokens: pydantic.PositiveInt | None = 2048  # of a reply
+    instruction: Annotated[str, pydantic.Field(min_length=1)] | None = None  # in place of ours
+    labels: Distinct[str] | None = None  # in place of the scheme's
+
+    @pydantic.model_validator(mode="after")
+    def _require_a_place_for_labels(self) -> Self:
+        if self.labels and self.instruction and "{labels}" not in self.instruction:
+            raise ValueError("`instruction` has no {labels}, so `labels` would not be shown")
+        return self
 
 
 class Local(Frozen):

@@ -62,6 +62,14 @@ class Sentence:
         return tuple(map(cell_value, self._column(LEMMA)))
 
     @property
+    def features(self) -> tuple[str | None, ...]:
+        return tuple(map(cell_value, self._column(FEATS)))
+
+    @property
+    def xpos(self) -> tuple[str | None, ...]:
+        return tuple(map(cell_value, self._column(XPOS)))
+
+    @property
     def sent_id(self) -> str | None:
         return self.comment("sent_id")
 
@@ -132,6 +140,9 @@ class Sentence:
 
     def with_lemmas(self, lemmas: Sequence[str | None]) -> Self:
         return replace(self, lines=self._with_cells({LEMMA: lemmas}))
+
+    def with_features(self, features: Sequence[str | None]) -> Self:
+        return replace(self, lines=self._with_cells({FEATS: features}))
 
     def unannotated(self, tags_too: bool) -> Self:
         blanks = [None] * len(self)

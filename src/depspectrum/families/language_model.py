@@ -36,8 +36,8 @@ class PromptedParser:
     characters: tuple[str, ...] = ()
 
     def annotate(self, sentences: Sequence[Sentence], options: ParseOptions) -> list[Sentence]:
-        scheme = self.settings.prompt.scheme
-        prompts = [conversation(each, self.examples, scheme) for each in sentences if len(each)]
+        prompt = self.settings.prompt
+        prompts = [conversation(each, self.examples, prompt) for each in sentences if len(each)]
         replies = iter(replies_to(prompts, self.backend, self.replies or user_replies()))
         parsed = [annotated(s, next(replies), self.roots) if len(s) else s for s in sentences]
         warn_of_faults(parsed)

@@ -42,7 +42,7 @@ def waiting_requests(plan: Plan, state: State, runs: Mapping[RunKey, RunRecord |
         local_identity = run if has_own_weights else run.model
         identity = remote.identity if remote else local_identity
         examples = draw_examples(dev, prompt, run.seed)
-        prompts = (conversation(sentence, examples, prompt.scheme) for sentence in test)
+        prompts = (conversation(sentence, examples, prompt) for sentence in test)
         files = (reply_file(plan.layout.replies, identity, each) for each in prompts)
         new = [file for file in files if not file.exists()]
         found.replies[run.model].update(new)

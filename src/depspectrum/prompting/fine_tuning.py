@@ -107,7 +107,7 @@ class FineTuner(Learner[TokenisedReply]):
 
     def _tokenise(self, sentence: Sentence) -> TokenisedReply:
         local, right = self.local, answer(sentence)
-        asked = conversation(sentence, (), local.prompt.scheme)
+        asked = conversation(sentence, (), local.prompt)
         prompt = local.text(asked)
         whole = local.text([*asked, {"role": "assistant", "content": right}])
         reply = whole.removeprefix(prompt)  # the template knows how a turn ends

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections.abc import Sequence
 from typing import TypedDict
 
@@ -22,12 +23,10 @@ Conversation = list[Message]
 _TASK = """\
 Parse each sentence in {scheme}. A sentence is a JSON list of [id, word] pairs.
 Answer with JSON alone: a list with one object for each word, in order, such as
-{{"id":1,"lemma":"go","upos":"VERB","head":0,"label":"root"}}
+{"id":1,"lemma":"go","upos":"VERB","head":0,"label":"root"}
 "head" is the id of the word that this one depends on, or 0 for the sentence's one root.
 "upos" is one of ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X.
-{heads} Common labels: {labels}.
-
-"""
+{heads} Common labels: {labels}."""
 _SCHEMES: dict[Scheme, dict[str, str]] = {
     "SUD": {
         "scheme": "Surface-Syntactic Universal Dependencies (SUD)",
@@ -56,11 +55,11 @@ def draw_examples(pool: Sequence[Sentence], prompt: Prompt, seed: int) -> list[S
     return random.Random(seed).sample(whole, len(whole))[: prompt.examples]
 
 
-def conversation(sentence: Sentence, examples: Sequence[Sentence], scheme: Scheme) -> Conversation:
+def conversation(sentence: Sentence, examples: Sequence[Sentence], prompt: Prompt) -> Conversation:
     """It has no system message, which some models refuse."""
     turns = [text for example in examples for text in (_question(example), answer(example))]
     turns.append(_question(sentence))
-    turns[0] = _TASK.format(**_SCHEMES[scheme]) + turns[0]
+    turns[0] = f"{_instruction(prompt)}\n\n{turns[0]}"
     roles = ("user", "assistant")
     return [{"role": roles[number % 2], "content": text} for number, text in enumerate(turns)]
 
@@ -74,6 +73,15 @@ def answer(sentence: Sentence) -> str:
             for number, (lemma, tag, head, label) in enumerate(zip(*columns, strict=True), start=1)
         ]
     )
+
+
+def _instruction(prompt: Prompt) -> str:
+    """Any other braces stay as they are, since an instruction tends to show JSON."""
+    values = dict(_SCHEMES[prompt.scheme])
+    if prompt.labels:
+        values["labels"] = " ".join(prompt.labels)
+    text = (prompt.instruction or _TASK).strip()
+    return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), text)
 
 
 def _question(sentence: Sentence) -> str:

@@ -10,7 +10,7 @@ from depspectrum.analysis.trends import MIN_LANGUAGES, Trend
 from depspectrum.reporting.exhibits.transfer import best_sources
 from depspectrum.reporting.notes import reason
 from depspectrum.reporting.report_data import GOLD_LEMMAS, GOLD_TAGS, ReportData
-from depspectrum.reporting.wording import interval, listed, number, plural
+from depspectrum.wording import interval, listed, number, plural
 
 
 @dataclass(frozen=True)

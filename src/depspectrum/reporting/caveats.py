@@ -10,7 +10,7 @@ from depspectrum.paths import PARTS, PUBLISHED_SCORES, PUBLISHED_TREEBANKS
 from depspectrum.plan import Plan, RunKey
 from depspectrum.reporting.report_data import model_labels
 from depspectrum.reporting.study_records import StudyRecords
-from depspectrum.reporting.wording import listed, number, plural
+from depspectrum.wording import listed, number, plural
 
 NOTABLE_OVERLAP = 5  # per cent
 

@@ -25,8 +25,8 @@ from depspectrum.records import Counts, PieceCount, RunRecord, ScoreRecord
 from depspectrum.reporting.caveats import gaps, overlap_warnings, reply_warnings
 from depspectrum.reporting.report_data import ReportData, inputs_in_words, model_labels
 from depspectrum.reporting.study_records import StudyRecords, study_records
-from depspectrum.reporting.wording import plural
 from depspectrum.tasks.parsing.scoring import Score, score_under_every_rule
+from depspectrum.wording import plural
 
 
 def collect(plan: Plan, state: State) -> ReportData:

@@ -10,7 +10,7 @@ from depspectrum.analysis.relations import Group, Tally, lengths, relations
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.study_records import StudyRecords
 from depspectrum.reporting.table import Text, terminal_table
-from depspectrum.reporting.wording import number
+from depspectrum.wording import number
 
 OUTCOMES = {"Right": "#0072B2", "Wrong label only": "#E69F00", "Wrong head": "#bdbdbd"}
 POOLED = "Pooled over seeds and treebanks, each at its largest size."

@@ -8,7 +8,7 @@ from depspectrum.plan import Plan
 from depspectrum.plan.causes import Cause
 from depspectrum.plan.jobs import Job, Predict, Scoring, Train, TrialOrRun, Vote
 from depspectrum.records import Rehearsal
-from depspectrum.reporting.wording import listed
+from depspectrum.wording import listed
 
 _FILES_NAMED = 3
 NEAR_THE_REQUEST = 0.9

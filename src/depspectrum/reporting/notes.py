@@ -8,7 +8,7 @@ from depspectrum.analysis.covariates import Effect
 from depspectrum.analysis.curves import Curve
 from depspectrum.analysis.findings import Findings
 from depspectrum.analysis.trends import MIN_LANGUAGES, Trend
-from depspectrum.reporting.wording import COVARIATE_NAMES
+from depspectrum.wording import COVARIATE_NAMES
 
 # What is lacking, and the reason for it.
 _NOTES = {

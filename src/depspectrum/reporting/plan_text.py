@@ -20,7 +20,7 @@ from depspectrum.records import RunRecord
 from depspectrum.reporting.caveats import absences
 from depspectrum.reporting.job_messages import assumption, job_name, memory, why
 from depspectrum.reporting.table import Text, terminal_table
-from depspectrum.reporting.wording import duration, listed, number, plural
+from depspectrum.wording import duration, listed, number, plural
 
 JOBS_AT_ONCE = 100  # as in the slurm profile
 _TRAINING_RULES = ("tune", "train")

@@ -24,7 +24,7 @@ from depspectrum.reporting.report_data import ReportData, inputs_in_words
 from depspectrum.reporting.scaling_csv import scaling_data
 from depspectrum.reporting.table import Table, to_csv
 from depspectrum.reporting.templating import render
-from depspectrum.reporting.wording import listed
+from depspectrum.wording import listed
 
 USUAL_BASELINE = "biaffine"
 PAPER = "Dependency Parsing Across the Resource Spectrum"

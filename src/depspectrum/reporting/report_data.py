@@ -11,7 +11,7 @@ from depspectrum.config.settings import ParserSettings
 from depspectrum.config.studies import ensemble_of
 from depspectrum.plan import Plan
 from depspectrum.reporting.study_records import StudyRecords
-from depspectrum.reporting.wording import listed, plural
+from depspectrum.wording import listed, plural
 
 GOLD_TAGS, GOLD_LEMMAS = "gold UPOS tags", "gold lemmas in place of forms"
 

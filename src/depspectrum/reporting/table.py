@@ -7,7 +7,7 @@ import pandas as pd
 import rich.console
 import rich.table
 
-from depspectrum.reporting.wording import number
+from depspectrum.wording import number
 
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}

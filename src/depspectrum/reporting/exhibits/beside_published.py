@@ -7,7 +7,7 @@ from depspectrum.paths import PUBLISHED_SCALING, PUBLISHED_SCORES, PUBLISHED_TRE
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.study_records import StudyRecords
 from depspectrum.reporting.table import CONTRAST_HEADINGS, Table, Text
-from depspectrum.reporting.wording import number
+from depspectrum.wording import number
 
 
 def tables(report: ReportData, study: StudyRecords) -> list[Table]:

@@ -6,7 +6,7 @@ from depspectrum.analysis.score_tables import CELL
 from depspectrum.reporting.figure import Figure, label, legend, nth_look, panels
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.table import CELL_HEADINGS, Table, Text
-from depspectrum.reporting.wording import number
+from depspectrum.wording import number
 
 _RANKS = {"lstm_rank": "BiLSTM rank", "arc_rank": "Arc MLP rank"}
 

@@ -7,9 +7,7 @@ from depspectrum.analysis.differences import Difference, mean_over_languages
 from depspectrum.analysis.score_tables import CELL
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.table import CELL_HEADINGS, Table, Text
-from depspectrum.reporting.wording import ABSENT, interval, number, p_value
-
-NO_DIFFERENCE = "no detectable difference"
+from depspectrum.wording import ABSENT, NO_DIFFERENCE, interval, number, p_value
 
 
 def table(report: ReportData, metric: str) -> Table:

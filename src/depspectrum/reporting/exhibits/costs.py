@@ -4,7 +4,7 @@ from depspectrum.config.families import parser_settings
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.study_records import StudyRecords
 from depspectrum.reporting.table import Table, Text
-from depspectrum.reporting.wording import duration, listed, number
+from depspectrum.wording import duration, listed, number
 
 
 def table(report: ReportData, study: StudyRecords) -> Table:

@@ -6,7 +6,7 @@ from depspectrum.reporting.notes import note_on_effect
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.scaling_csv import contrast_columns
 from depspectrum.reporting.table import Table, Text
-from depspectrum.reporting.wording import COVARIATE_NAMES, both_p_values, number, p_value
+from depspectrum.wording import COVARIATE_NAMES, both_p_values, number, p_value
 
 
 def table(report: ReportData) -> Table:

@@ -20,7 +20,7 @@ from depspectrum.reporting.figure import (
 )
 from depspectrum.reporting.notes import reason, why_not_drawn
 from depspectrum.reporting.report_data import ReportData
-from depspectrum.reporting.wording import number
+from depspectrum.wording import number
 
 
 def as_opening_figure(report: ReportData) -> Figure | None:

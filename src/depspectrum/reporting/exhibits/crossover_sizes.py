@@ -8,7 +8,7 @@ from depspectrum.reporting.notes import notes_on
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.scaling_csv import scaling_data
 from depspectrum.reporting.table import CONTRAST_HEADINGS, Table, Text
-from depspectrum.reporting.wording import interval, number
+from depspectrum.wording import interval, number
 
 
 def table(report: ReportData) -> Table:

@@ -9,7 +9,7 @@ from depspectrum.reporting.figure import GREY, Figure, label, legend, look, pane
 from depspectrum.reporting.notes import rer_with_notes
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.table import CELL_HEADINGS, Table
-from depspectrum.reporting.wording import ABSENT, listed, number
+from depspectrum.wording import ABSENT, listed, number
 
 _RER_NUMBERS = {"las": "Table 4. ", "uas": "Table 5. "}  # as in the paper
 

@@ -5,7 +5,7 @@ import pandas as pd
 from depspectrum.analysis.score_tables import CELL
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.table import CELL_HEADINGS, Best, Table, Text
-from depspectrum.reporting.wording import ABSENT, interval, listed, number
+from depspectrum.wording import ABSENT, interval, listed, number
 
 
 def table(report: ReportData) -> Table:

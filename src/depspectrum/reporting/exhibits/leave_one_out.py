@@ -7,7 +7,7 @@ import pandas as pd
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.scaling_csv import contrast_columns
 from depspectrum.reporting.table import CONTRAST_HEADINGS, Table, Text
-from depspectrum.reporting.wording import ABSENT, COVARIATE_NAMES, interval, p_value
+from depspectrum.wording import ABSENT, COVARIATE_NAMES, interval, p_value
 
 
 def table(report: ReportData) -> Table:

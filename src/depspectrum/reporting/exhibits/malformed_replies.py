@@ -3,7 +3,7 @@
 from depspectrum.analysis.score_tables import FAULT_COLUMNS
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.table import Table, Text
-from depspectrum.reporting.wording import number
+from depspectrum.wording import number
 
 
 def table(report: ReportData) -> Table | None:

@@ -7,7 +7,7 @@ import numpy as np
 from depspectrum.analysis.score_tables import METRICS
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.table import CELL_HEADINGS, Table, with_deviations
-from depspectrum.reporting.wording import number
+from depspectrum.wording import number
 
 
 def table(report: ReportData, metric: str) -> Table:

@@ -5,7 +5,7 @@ from depspectrum.reporting.notes import note_on_effect, notes_on
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.scaling_csv import scaling_data
 from depspectrum.reporting.table import CONTRAST_HEADINGS, Table
-from depspectrum.reporting.wording import ABSENT, COVARIATE_NAMES, both_p_values, number, p_value
+from depspectrum.wording import ABSENT, COVARIATE_NAMES, both_p_values, number, p_value
 
 _METHODS = {
     "statsmodels": "statsmodels' MixedLM",

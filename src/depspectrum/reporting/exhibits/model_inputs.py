@@ -2,7 +2,7 @@
 
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.table import Table, Text
-from depspectrum.reporting.wording import listed
+from depspectrum.wording import listed
 
 
 def table(report: ReportData) -> Table:

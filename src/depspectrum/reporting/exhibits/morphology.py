@@ -4,7 +4,7 @@ from depspectrum.analysis.covariates import z_scores
 from depspectrum.analysis.score_tables import pieces_column
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.table import Table, Text
-from depspectrum.reporting.wording import COVARIATE_NAMES, number
+from depspectrum.wording import COVARIATE_NAMES, number
 
 
 def table(report: ReportData) -> Table:

@@ -7,7 +7,7 @@ from depspectrum.analysis.covariates import residuals_on_size
 from depspectrum.reporting.figure import Figure, label, look, named_points, panels
 from depspectrum.reporting.notes import reason, why_not_drawn
 from depspectrum.reporting.report_data import ReportData
-from depspectrum.reporting.wording import COVARIATE_NAMES, number
+from depspectrum.wording import COVARIATE_NAMES, number
 
 
 def figure(report: ReportData) -> Figure:

@@ -10,7 +10,7 @@ from matplotlib import figure, patches
 from depspectrum.reporting.figure import Figure
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.table import Best, Table, Text
-from depspectrum.reporting.wording import listed, number, plural
+from depspectrum.wording import listed, number, plural
 
 _CONDITION = ["model", "size", "shots"]
 

@@ -3,7 +3,7 @@
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.study_records import StudyRecords
 from depspectrum.reporting.table import Table, Text
-from depspectrum.reporting.wording import number
+from depspectrum.wording import number
 
 
 def table(report: ReportData, study: StudyRecords) -> Table:

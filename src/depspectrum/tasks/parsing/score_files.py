@@ -13,7 +13,9 @@ from depspectrum.data.sentences import Sentence, composed
 from depspectrum.data.treebank import is_collection, read_collection, read_treebank
 from depspectrum.data.usable import unreviewed_notice
 from depspectrum.errors import InputError, unknown
-from depspectrum.tasks.parsing.scoring import RULES, Score, count
+from depspectrum.records import Counts
+from depspectrum.tasks.parsing.content_words import ContentWords
+from depspectrum.tasks.parsing.scoring import RULES, Score, aligned, count_pairs
 
 log = logging.getLogger(__name__)
 
@@ -21,12 +23,22 @@ Pair = tuple[Iterable[Sentence], Iterable[Sentence]]
 
 
 def score_files(gold: Path, predicted: Path, rule: Rule, trees: Sequence[str] = ()) -> Score:
+    pairs, content = aligned(*read_pair(gold, predicted, trees)), ContentWords()
+    score = Score.of(_count(content.watching(pairs) if rule == "ud" else pairs, rule, gold))
+    return replace(score, **content.scores()) if rule == "ud" else score
+
+
+def count_files(gold: Path, predicted: Path, rule: Rule, trees: Sequence[str]) -> Counts:
+    return _count(aligned(*read_pair(gold, predicted, trees)), rule, gold)
+
+
+def _count(pairs: Iterable[tuple[Sentence, Sentence]], rule: Rule, gold: Path) -> Counts:
     if rule not in RULES:
         raise InputError(unknown("scoring rule", rule, RULES))
-    score = Score.of(count(*read_pair(gold, predicted, trees), rule))
-    if not score.words:
+    counts = count_pairs(pairs, rule)
+    if not any(counts.words):
         raise InputError(f"{gold} has no annotated word to score. The gold file comes first.")
-    return score
+    return counts
 
 
 def read_pair(gold: Path, predicted: Path, trees: Sequence[str]) -> Pair:

@@ -19,6 +19,7 @@ from depspectrum.records import Counts, ScoreRecord
 log = logging.getLogger(__name__)
 
 RULES: tuple[Rule, ...] = get_args(Rule)
+_USUAL_MEND = "Score a parse of the gold file itself."
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Score:
     las: float
     words: int
     upos: float | None = None
+    # Under the `ud` rule alone.
+    clas: float | None = None
+    mlas: float | None = None
+    blex: float | None = None
 
     @classmethod
     def of(cls, counts: Counts) -> Self:
@@ -50,8 +55,12 @@ def scored_words(gold: Sentence, rule: Rule) -> list[int]:
 
 
 def count(gold: Iterable[Sentence], predicted: Iterable[Sentence], rule: Rule) -> Counts:
+    return count_pairs(aligned(gold, predicted), rule)
+
+
+def count_pairs(parses: Iterable[tuple[Sentence, Sentence]], rule: Rule) -> Counts:
     words, heads, labelled, tags, tagged = [], [], [], [], []
-    for expected, found in aligned(gold, predicted):
+    for expected, found in parses:
         scored = scored_words(expected, rule)
         attached = [word for word in scored if expected.heads[word] == found.heads[word]]
         words.append(len(scored))
@@ -92,30 +101,30 @@ def label_under(label: str | None, rule: Rule) -> str | None:
 
 
 def aligned(
-    gold: Iterable[Sentence], predicted: Iterable[Sentence]
+    gold: Iterable[Sentence], predicted: Iterable[Sentence], mend: str = _USUAL_MEND
 ) -> Iterator[tuple[Sentence, Sentence]]:
     for number, (expected, found) in enumerate(zip_longest(gold, predicted), start=1):
         if expected is None or found is None:
             extra, shorter = (expected, "predicted") if found is None else (found, "gold")
             raise InputError(
                 f"sentence {number}, at {extra.place}, has no counterpart: the {shorter} file "
-                f"ends after {number - 1} sentences. Score a parse of the gold file itself."
+                f"ends after {number - 1} sentences. {mend}"
             )
         if expected.malformed:
             continue
         if found.malformed:
             raise InputError(f"{found.file}:{found.malformed[0][0]}: {found.malformed[0][1]}")
         if expected.forms != found.forms:
-            _require_same_words(expected, found, number)
+            _require_same_words(expected, found, number, mend)
         yield expected, found
 
 
-def _require_same_words(expected: Sentence, found: Sentence, number: int) -> None:
+def _require_same_words(expected: Sentence, found: Sentence, number: int, mend: str) -> None:
     pairs = zip_longest(map(composed, expected.forms), map(composed, found.forms))
     for word, forms in enumerate(pairs, start=1):
         if forms[0] != forms[1]:
             ours, theirs = ("missing" if form is None else repr(form) for form in forms)
             raise InputError(
                 f"sentence {number} differs: word {word} is {ours} at {expected.place}, but "
-                f"{theirs} at {found.place}. Score a parse of the gold file itself."
+                f"{theirs} at {found.place}. {mend}"
             )

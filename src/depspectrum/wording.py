@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 ABSENT = "–"
+NO_DIFFERENCE = "no detectable difference"
 COVARIATE_NAMES = {
     "mattr": "MATTR",
     "word_entropy": "Word entropy",

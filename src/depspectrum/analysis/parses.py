@@ -1,0 +1,72 @@
+"""Two or more parses of one test set, under the test that a report uses."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from depspectrum.analysis.uncertainty import Bootstrap, holm
+from depspectrum.config.studies import Rule
+from depspectrum.errors import InputError
+from depspectrum.records import Counts
+from depspectrum.tasks.parsing.score_files import count_files
+from depspectrum.tasks.parsing.scoring import Score
+
+log = logging.getLogger(__name__)
+
+FEW_SENTENCES = 30
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The baseline's score less the rival's, in points, with its 95% interval."""
+
+    baseline_score: float
+    rival_score: float
+    lead: float
+    lead_low: float
+    lead_high: float
+    p: float
+    p_holm: float  # corrected for the number of rivals
+
+
+@dataclass(frozen=True)
+class Comparison:
+    baseline: str
+    rival: str
+    las: Lead
+    uas: Lead
+
+
+def compare_files(
+    gold: Path, parses: Sequence[Path], rule: Rule, trees: Sequence[str]
+) -> list[Comparison]:
+    """The first parse against each of the others."""
+    if len(parses) < 2:
+        raise InputError("give the gold file, and then at least two parses of it")
+    counts = [count_files(gold, parse, rule, trees) for parse in parses]
+    for parse, each in zip(parses, counts, strict=True):
+        if each.words != counts[0].words:
+            raise InputError(f"{parses[0]} and {parse} hold different sentences of {gold}")
+    sentences = np.count_nonzero(counts[0].words)
+    if sentences < 2:
+        raise InputError(f"{gold} has one sentence to score, and a test needs several")
+    if sentences < FEW_SENTENCES:
+        log.warning("%s has only %d sentences, so the intervals may be too narrow", gold, sentences)
+    rivals = zip(parses[1:], _leads(counts, "las"), _leads(counts, "uas"), strict=True)
+    return [Comparison(str(parses[0]), str(rival), las, uas) for rival, las, uas in rivals]
+
+
+def _leads(counts: Sequence[Counts], metric: str) -> list[Lead]:
+    runs = {(str(number), 0): [each] for number, each in enumerate(counts)}
+    scores = {name: getattr(Score.of(run), metric) for name, [run] in runs.items()}
+    test = Bootstrap({name: np.array([score]) for name, score in scores.items()}, runs, metric)
+    baseline, *rivals = runs
+    found = [test.difference(baseline, rival) for rival in rivals]
+    figures = [
+        (scores[baseline], scores[rival], lead.value, *lead.ends, lead.p, corrected)
+        for rival, lead, corrected in zip(rivals, found, holm([x.p for x in found]), strict=True)
+    ]
+    return [Lead(*row) for row in np.array(figures).tolist()]
