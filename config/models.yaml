@@ -258,6 +258,22 @@ models:
       deep_biaff_hidden_dim: 100
     resources: {threads: 1, memory_gb: 3, minutes: 60, gpu: false}
 
+  # An outside parser. It has no seed, so a study runs it once.
+  udpipe:
+    label: UDPipe 1
+    family: command
+    inputs: {tags: predicted}
+    predicts: [lemmas, features]
+    train: >-
+      {python} {project}/resources/run_udpipe.py train {train} {dev} {model}/udpipe
+      iterations={tagger_iterations} iterations={parser_iterations}
+    parse: "{python} {project}/resources/run_udpipe.py parse {model}/udpipe {input} {output}"
+    version: "{python} {project}/resources/run_udpipe.py version"
+    options: {tagger_iterations: 20, parser_iterations: 10}  # UDPipe's own defaults
+    files: ["{project}/resources/run_udpipe.py"]
+    environment: "{project}/envs/udpipe.yaml"
+    resources: {threads: 1, memory_gb: 3, minutes: 120, gpu: false}
+
   # AfriSUD's encoders, which tag and parse.
   afrisud_afroxlmr:
     label: AfroXLMR-large

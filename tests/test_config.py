@@ -112,7 +112,7 @@ def test_a_derived_split_shares_its_download():
     assert (other.source.key, other.split.seed) == (afrikaans.source.key, 5)
 
 
-@pytest.mark.parametrize("name", ["core", "train", "stanza", "llm"])
+@pytest.mark.parametrize("name", ["core", "train", "stanza", "llm", "udpipe"])
 def test_conda_envs_agree_with_the_lock_file(name):
     locked = (ROOT / "requirements.lock").read_text().lower().replace("_", "-").splitlines()
     pins = yaml.safe_load((ROOT / "envs" / f"{name}.yaml").read_text())["dependencies"][-1]["pip"]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from depspectrum.analysis.parses import Comparison
     from depspectrum.config.studies import Covariate
     from depspectrum.parser import Parser
+    from depspectrum.plan import Plan
     from depspectrum.records import CheckResult
     from depspectrum.reporting.report import Report
     from depspectrum.tasks.parsing.scoring import Score
@@ -81,6 +82,8 @@ def train(
             raise InputError(f"{model} starts from a run. Give that run's model with --from.")
     if resolved is None:
         raise InputError("name a model, such as hybrid, or a model folder to start from")
+    if resolved.TRAINED_ELSEWHERE:
+        raise InputError(f"{model or start_from} is only predictions. Put it in a study.")
     require_known("rule for partial trees", [partial], ("drop", "mask"), "train")
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed must be from 0 to {MAX_SEED}, but it is {seed}")
@@ -107,8 +110,16 @@ def train(
     return Parser(run.result.engine)
 
 
-def load(folder: File, *, device: Device = "auto") -> Parser:
-    """Open a model folder."""
+def load(folder: File, *, device: Device = "auto", trusted: bool = False) -> Parser:
+    """Open a model folder. An outside parser's holds a shell command, and must be `trusted`."""
+    from depspectrum.model_folder import stored_settings
+
+    if stored_settings(Path(folder)).RUNS_COMMANDS and not trusted:
+        raise InputError(
+            f"{folder} parses by running the shell command in its parser.json. If you trust that "
+            "command, use `parse --trusted`."
+        )
+
     from depspectrum.devices import choose_device
     from depspectrum.families import load_engine
     from depspectrum.families.contract import Runtime
@@ -174,6 +185,36 @@ def advise(
     own = Path(configfile) if configfile else None
     paths, folder = list(map(Path, files)), AdviceFolder(Path(out))
     return advise(paths, folder, models, trees, cores, own, _root_count(roots))
+
+
+def export(out: File, *, study: str | None = None, configfile: File | None = None) -> list[Path]:
+    """Write a study's splits, for a parser that is run elsewhere."""
+    from depspectrum.plan.export import export_splits
+
+    return export_splits(_plan(study, configfile), Path(out))
+
+
+def bundle(out: File, *, study: str | None = None, configfile: File | None = None) -> None:
+    """Write one archive from which anyone can rebuild a study's report."""
+    from depspectrum.reporting.bundle import write_bundle
+
+    write_bundle(_plan(study, configfile), Path(out))
+
+
+def rebuild(bundle: File, out: File) -> Report:
+    """Write the report that a bundle holds the records of. Nothing is trained or fetched."""
+    from depspectrum.reporting.bundle import report_on_bundle
+
+    return report_on_bundle(Path(bundle), Path(out))
+
+
+def _plan(study: str | None, configfile: File | None) -> Plan:
+    from depspectrum.config.configuration import load_configuration
+    from depspectrum.config.yaml_files import read_files
+    from depspectrum.plan import Plan
+
+    configuration = load_configuration(read_files([Path(configfile)] if configfile else []))
+    return Plan.for_study(configuration, study or configuration.chosen_study())
 
 
 def _root_count(roots: RootCount) -> RootCount:

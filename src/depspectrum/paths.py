@@ -5,14 +5,18 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from depspectrum.config.configuration import PROJECT
+from depspectrum.config.base import PROJECT
 from depspectrum.config.sources import Source
+from depspectrum.files import sha256
 
 PUBLISHED_SCORES = PROJECT / "resources" / "paper" / "scores.csv"
 PUBLISHED_TREEBANKS = PROJECT / "resources" / "paper" / "treebanks.csv"
 PUBLISHED_SCALING = PROJECT / "resources" / "paper" / "scaling.csv"
 PUBLISHED_FILES = (PUBLISHED_SCORES, PUBLISHED_TREEBANKS, PUBLISHED_SCALING)
+REFERENCES = PROJECT / "resources" / "references.bib"
 PARTS = ("train", "dev", "test")
+BUILT_ENVIRONMENTS = Path(".snakemake/outside_envs")
+UNDER_CONDA = "DEPSPECTRUM_UNDER_CONDA"  # the variable that the workflow then sets for its jobs
 
 
 def user_cache() -> Path:
@@ -26,6 +30,11 @@ def user_replies() -> Path:
 
 def remembered_hash(key: str) -> Path:
     return user_cache() / "hashes" / key
+
+
+def built_environment(file: Path) -> Path:
+    """A note of where conda has built an outside parser's env."""
+    return BUILT_ENVIRONMENTS / sha256(file)[:12]
 
 
 def proof_of(result: Path) -> Path:
@@ -125,6 +134,8 @@ class ModelFolder(Folder):
     weights = Inside("weights.safetensors")
     transformer = Inside("transformer")
     examples = Inside("examples.conllu")
+    outside = Inside("outside")  # what a train command left
+    card = Inside("model_card.md")
     # A whole new model, until all its files have taken the places of the earlier one's.
     incoming = Inside(".incoming")
 
@@ -135,7 +146,16 @@ class ModelFolder(Folder):
     def parts(self) -> list[Path]:
         """All that a model of any family keeps beside its record."""
         own = [self.vocabulary, self.weights, self.transformer]
-        return [*own, self.stanza("").parent, self.examples]
+        return [*own, self.stanza("").parent, self.examples, self.outside]
+
+
+class ExportFolder(Folder):
+    dev = Inside("dev.conllu")
+    test = Inside("test.conllu")
+    test_with_tags = Inside("test_with_tags.conllu")
+
+    def train(self, size: int | str) -> Path:
+        return self.path / f"train_{size}.conllu"
 
 
 class ReportFolder(Folder):
@@ -145,6 +165,8 @@ class ReportFolder(Folder):
     treebanks = Inside("treebanks.csv")
     counts = Inside("counts.csv")
     transfers = Inside("transfers.csv")
+    methods = Inside("methods.tex")
+    references = Inside("references.bib")
     index = Inside("index.json")
 
     def table(self, name: str, extension: str) -> Path:

@@ -162,6 +162,9 @@ class Epoch(Value):
     seconds: float
 
 
+OUTSIDE_PARSER = "outside parser"  # among a run's versions: what its version command printed
+
+
 class RunRecord(Record):
     """One training, be it a trial or a seeded run."""
 

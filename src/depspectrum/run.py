@@ -82,7 +82,7 @@ class Run:
             peak_memory_mb=provenance.peak_memory_mb(),
             hardware=provenance.hardware(self.job.runtime.device),
             threads=torch.get_num_threads(),
-            versions=provenance.versions(settings.LIBRARIES),
+            versions=provenance.versions(settings.LIBRARIES) | result.versions,
             finished_at=datetime.now(UTC).replace(microsecond=0),
         ).write(out.record)
 

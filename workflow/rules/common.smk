@@ -16,6 +16,7 @@ if sources.is_dir():
 from depspectrum.config.base import FOLDER_PATTERN, NAME_PATTERN
 from depspectrum.config.configuration import PUBLISHED, load_configuration
 from depspectrum.forecast.rehearsed import rehearsals
+from depspectrum.paths import BUILT_ENVIRONMENTS
 from depspectrum.plan import TUNING_SEED, EnsembleKey
 from depspectrum.reporting.job_messages import Announcer, memory
 from depspectrum.workflow.lookups import Lookups, exit_on_error, shell_prefix
@@ -26,7 +27,8 @@ from depspectrum.workflow.stale_locks import clear_stale_lock
 
 gc.set_threshold(100_000)  # a study's many jobs all stay alive, so looking for garbage is wasted
 configuration = exit_on_error(load_configuration)(config)
-lookup = exit_on_error(Lookups)(configuration, has_cluster_profile(workflow))
+in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+lookup = exit_on_error(Lookups)(configuration, has_cluster_profile(workflow), in_conda)
 catalogue, layout, plan = lookup.catalogue, lookup.layout, lookup.chosen
 
 model_needs = JobResources(configuration, catalogue, workflow)
@@ -53,7 +55,7 @@ resource_scopes:
     gpu="local",
 
 
-shell.prefix(shell_prefix(DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method))
+shell.prefix(shell_prefix(in_conda))
 # A cluster's executor writes this path into its commands without quoting it.
 sys.executable = shlex.quote(sys.executable)
 

@@ -12,7 +12,7 @@ rule rehearse_model:
     input:
         by_content(
             "rehearse_model",
-            encoder=lookup.encoder_download,  # to wait for; the settings hold its path
+            ready=lookup.encoder_and_env,  # to wait for; the settings say where they are
             train=lookup.training_set,
             dev=data.part("dev"),
             vectors=lambda w: (

@@ -19,7 +19,7 @@ rule train:
     input:
         by_content(
             "train",
-            encoder=lookup.encoder_download,  # to wait for; the settings hold its path
+            ready=lookup.encoder_and_env,  # to wait for; the settings say where they are
             train=lookup.training_set,
             dev=data.part("dev"),
             test=data.part("test"),
@@ -49,7 +49,7 @@ rule train:
         # A resource and not a parameter, since it determines no result.
         keep_weights=lambda w: configuration.weights_kept(w.treebank, w.model),
     params:
-        settings=lambda w: catalogue.run_settings(w.treebank, w.model).as_argument(),
+        settings=lookup.run_settings,
         optional=lambda w, input: flags(
             vectors=input.vectors,
             start_from=input.origin,
@@ -76,7 +76,7 @@ rule predict:
     input:
         by_content(
             "predict",
-            encoder=lookup.encoder_download,  # to wait for; the settings hold its path
+            ready=lookup.encoder_and_env,  # to wait for; the settings say where they are
             record=run_folder.record,
             test=target_data.part("test"),
         ),
@@ -101,6 +101,21 @@ rule predict:
         "depspectrum step predict --run {input.record:q} --test {input.test:q}"
         " --out {output.predictions:q} --replies {params.replies:q} --device {resources.device}"
         " 2> {log:q}"
+
+
+rule outside_env:
+    """Have conda build the env of an outside parser's commands, and note where it is."""
+    output:
+        prefix=BUILT_ENVIRONMENTS / "{key}",
+    log:
+        layout.log("env", "{key}"),
+    localrule: True
+    conda:
+        lookup.outside_env
+    resources:
+        mem_mb=500,
+    shell:
+        "printenv CONDA_PREFIX > {output.prefix:q} 2> {log:q}"
 
 
 # Both could make a run's predictions on its own treebank.

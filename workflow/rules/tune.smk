@@ -14,7 +14,7 @@ rule tune:
     input:
         by_content(
             "tune",
-            encoder=lookup.encoder_download,  # to wait for; the settings hold its path
+            ready=lookup.encoder_and_env,  # to wait for; the settings say where they are
             train=lookup.training_set,
             dev=data.part("dev"),
             vectors=lookup.vectors_if_used,

@@ -23,7 +23,7 @@ def annotate_in_chunks(
             return part
         return sentence.unannotated(tags_too)
 
-    for chunk in _chunks(sentences):
+    for chunk in [list(sentences)] if engine.settings.TRAINED_ELSEWHERE else _chunks(sentences):
         is_left = [why_left_alone(each, options.keep, engine.roots) is not None for each in chunk]
         given = [each for each, left in zip(chunk, is_left, strict=True) if not left]
         parses = iter(

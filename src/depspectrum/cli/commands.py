@@ -25,6 +25,7 @@ app = typer.Typer(
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 ConfigFile = Annotated[Path | None, Option(help="Your settings and catalogue entries, as YAML.")]
+StudyName = Annotated[str | None, Option(help="By default, the configured one.")]
 Treebank = Annotated[list[Path], Argument(help="CoNLL-U files, folders, or ArboratorGrew exports.")]
 RootsOption = Annotated[
     RootCount, Option(help="How many words of a sentence may hang from the root.")
@@ -72,7 +73,7 @@ def run(context: typer.Context) -> None:
 
 @app.command()
 def plan(
-    study: Annotated[str | None, Option(help="By default, the configured one.")] = None,
+    study: StudyName = None,
     configfile: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -204,6 +205,9 @@ def parse(
     ] = False,
     trees: Trees = None,
     device: Device = "auto",
+    trusted: Annotated[
+        bool, Option("--trusted", help="Let an outside parser's folder run its shell command.")
+    ] = False,
 ) -> None:
     """Give every sentence of a file a tree."""
     from depspectrum.annotating.parse_request import ParseRequest
@@ -217,7 +221,7 @@ def parse(
         parsed, options = out or folder / "parsed.conllu", (keep, confidence, rank, upload)
         # Loading a model takes seconds, and a refusal should not wait for it.
         request = ParseRequest.checked(file, parsed, settings, roots, *options, trees or ())
-        depspectrum.load(model, device=device)._fulfil(request)
+        depspectrum.load(model, device=device, trusted=trusted)._fulfil(request)
         if not out:
             with parsed.open("rb") as text:
                 shutil.copyfileobj(text, sys.stdout.buffer)
@@ -297,6 +301,37 @@ def analyse(
     report = depspectrum.analyse(
         scores, treebanks, out, baseline=baseline, covariate=cast(Any, covariate), counts=counts
     )
+    print(f"{report.headline}\nReport: {report.page}")
+
+
+@app.command()
+def export(
+    out: Annotated[Path, Option("--out", "-o", help="The folder to write.")],
+    study: StudyName = None,
+    configfile: ConfigFile = None,
+) -> None:
+    """Write a study's splits, for a parser that you run yourself."""
+    print(*depspectrum.export(out, study=study, configfile=configfile), sep="\n")
+
+
+@app.command()
+def bundle(
+    out: Annotated[Path, Option("--out", "-o", help="The zip file to write.")],
+    study: StudyName = None,
+    configfile: ConfigFile = None,
+) -> None:
+    """Write one archive from which anyone can rebuild a study's report."""
+    depspectrum.bundle(out, study=study, configfile=configfile)
+    print(f"Bundle: {out}")
+
+
+@app.command()
+def rebuild(
+    bundle: Annotated[Path, Argument(help="What `bundle` wrote, zipped or not.")],
+    out: Annotated[Path, Option("--out", "-o", help="The folder for the report.")],
+) -> None:
+    """Write a bundle's report, without training."""
+    report = depspectrum.rebuild(bundle, out)
     print(f"{report.headline}\nReport: {report.page}")
 
 

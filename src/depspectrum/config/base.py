@@ -1,11 +1,16 @@
 """What all settings share: they are frozen, and a mistyped key is refused by name."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import pydantic
 
 from depspectrum.errors import InputError, unknown
+
+PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries config/ and workflow/ inside the package; a checkout has them at its top.
+PROJECT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 
 NAME_PATTERN = r"\w[\w.\-]*"  # names become folders and Snakemake wildcards
 FOLDER_PATTERN = r"[^/]+"

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pydantic import NonNegativeFloat
 
-from depspectrum.config.base import Frozen, Name, Tree, merge, require_known, validate
+from depspectrum.config.base import PROJECT, Frozen, Name, Tree, merge, require_known, validate
 from depspectrum.config.models import Model, model_from_entry
 from depspectrum.config.sources import UserPath
 from depspectrum.config.studies import Study
@@ -17,9 +17,6 @@ from depspectrum.config.treebanks import Treebank
 from depspectrum.config.yaml_files import read_files
 from depspectrum.errors import InputError
 
-PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries config/ and workflow/ inside the package; a checkout has them at its top.
-PROJECT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 PUBLISHED = "published"  # the report on the paper's own scores stands among the studies
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -129,6 +126,12 @@ def _check_study(study: Study, configuration: Configuration, where: str) -> None
     for treebank, part in needs:
         if not any(treebanks[each].split.has(part) for each in _test_sources(treebanks, treebank)):
             raise InputError(f"{where}: it needs {part} sentences, and {treebank} has none")
+    for name in study.models:
+        settings = models[name].settings
+        if study.targets and settings.TRAINED_ELSEWHERE:
+            raise InputError(f"{where}.targets: {name} is only predictions, and cannot parse these")
+        if len(study.sizes) > 1 and not settings.has_sizes:
+            raise InputError(f"{where}.sizes: there are several, so {name}'s `path` needs {{size}}")
     for name in study.ensembles:
         models[name].settings.require("vote", f"{where}.ensembles, {name}")
     if not any(study.shots):

@@ -6,6 +6,7 @@ from typing import Any
 from depspectrum.config.base import require_known, validate
 from depspectrum.config.language_model_settings import LanguageModelSettings
 from depspectrum.config.network_settings import GraphSettings, PointerSettings, SecondOrderSettings
+from depspectrum.config.outside_settings import CommandSettings, PredictionsSettings
 from depspectrum.config.settings import ParserSettings
 from depspectrum.config.stanza_settings import StanzaSettings
 
@@ -15,6 +16,8 @@ FAMILIES: dict[str, type[ParserSettings]] = {
     "stack_pointer": PointerSettings,
     "stanza": StanzaSettings,
     "language_model": LanguageModelSettings,
+    "command": CommandSettings,
+    "predictions": PredictionsSettings,
 }
 
 

@@ -91,7 +91,7 @@ class FineTuning(settings.Training):
 class LanguageModelSettings(settings.ParserSettings):
     MODULE = "language_model"
     ENVIRONMENT = "llm"
-    LIBRARIES = ("transformers", "peft", "openai")
+    LIBRARIES = ("torch", "transformers", "peft", "openai")
     FILES = ("examples.conllu",)
     PRETRAINED = "local.source"
     INCIDENTAL = (

@@ -98,7 +98,7 @@ class PointerDecoder(Frozen):
 class NetworkSettings(settings.ParserSettings):
     MODULE = "own_networks"
     ENVIRONMENT = "train"
-    LIBRARIES = ("supar", "transformers")
+    LIBRARIES = ("torch", "supar", "transformers")
     FILES = ("vocabulary.json", "weights.safetensors")
     PRETRAINED = "inputs.transformer.source"
 

@@ -5,6 +5,7 @@ Defaults are part of the stored formats: jobs and caches leave them out, so they
 
 import math
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
@@ -83,6 +84,8 @@ class ParserSettings(Frozen):
     INCIDENTAL: ClassVar[tuple[str, ...]] = ()  # dotted keys that change no result
     FILES: ClassVar[tuple[str, ...]]  # in its model folder, beside any pretrained model
     REHEARSED_PARSES: ClassVar[int] = 64  # sentences
+    RUNS_COMMANDS: ClassVar[bool] = False  # so its folder can do whatever its user can
+    TRAINED_ELSEWHERE: ClassVar[bool] = False  # so it has a parse of the test set, and no more
 
     family: str
     inputs: InputSettings
@@ -119,6 +122,43 @@ class ParserSettings(Frozen):
     @property
     def learns_from_lemmas(self) -> bool:
         return self.inputs.lemmas
+
+    @property
+    def learns_from_features(self) -> bool:
+        """FEATS and XPOS."""
+        return False
+
+    @property
+    def predicted_morphology(self) -> tuple[str, ...]:
+        """Which of lemmas and features it predicts. Otherwise its parses keep the input's."""
+        return ()
+
+    @property
+    def is_seeded(self) -> bool:
+        """If not, a study runs it once."""
+        return True
+
+    @property
+    def has_sizes(self) -> bool:
+        return True
+
+    @property
+    def own_files(self) -> list[Path]:
+        """Files and folders whose content determines its results."""
+        return []
+
+    @property
+    def own_environment(self) -> Path | None:
+        """The conda env of its commands."""
+        return None
+
+    @property
+    def description(self) -> str:
+        """What kind of parser it is, as a phrase. Its inputs and its training are told apart."""
+        raise NotImplementedError
+
+    def for_run(self, treebank: str, size: int | str, seed: int) -> Self:
+        return self
 
     def decisive(self) -> dict[str, Any]:
         """Those that determine a result. A pretrained model counts by content, not by place."""

@@ -50,7 +50,7 @@ class TaggerOptions(Options):
 class StanzaSettings(ParserSettings):
     MODULE = "stanza"
     ENVIRONMENT = "stanza"
-    LIBRARIES = ("stanza",)
+    LIBRARIES = ("torch", "stanza")
     FILES = ("stanza/parser.pt", "stanza/tagger.pt", "stanza/vectors.pt")
 
     family: Literal["stanza"]

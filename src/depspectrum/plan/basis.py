@@ -24,7 +24,7 @@ from depspectrum.records import Basis, Input, Proof
 if TYPE_CHECKING:
     from depspectrum.data.training_data import TrainingData
 
-Column = Literal["forms", "lemmas", "tags", "heads", "labels", "text"]
+Column = Literal["forms", "lemmas", "tags", "heads", "labels", "text", "xpos", "features"]
 Columns = tuple[Column, ...]
 
 ANNOTATED: Columns = ("forms", "tags", "heads", "labels")
@@ -33,7 +33,7 @@ HELD_OUT: Columns = ("forms", "text")  # what raw text must not overlap
 WORDS_AND_LEMMAS: Columns = ("forms", "lemmas")
 ENCODER, STARTING_MODEL, RAW_TEXT = "encoder", "starting model", "raw text"
 TRAIN, DEV, TEST = "training sentences", "dev sentences", "test sentences"
-GRID = "grid's choice"
+GRID, OWN_FILE = "grid's choice", "file"
 UNKNOWN = Input(sha256=None)  # until another job has run
 
 # What tells one training from another. The rest of its record is what came of it.
@@ -79,6 +79,8 @@ def of_training(
     start: Input | None,
 ) -> Basis:
     inputs = {TRAIN: train, DEV: dev, "vectors": vectors, ENCODER: encoder, STARTING_MODEL: start}
+    for number, path in enumerate(settings.own_files, start=1):
+        inputs[f"{OWN_FILE} {number}"] = own_file_input(path)
     return Basis(
         settings={**settings.decisive(), "seed": seed},
         inputs={name: each for name, each in inputs.items() if each is not None},
@@ -127,8 +129,10 @@ def of_scores(gold: Input, predictions: Input) -> Basis:
 
 
 def training_columns(settings: ParserSettings) -> Columns:
-    """Comments, features and MISC are never read, so mending them retrains nothing."""
-    return (*ANNOTATED, "lemmas") if settings.learns_from_lemmas else ANNOTATED
+    """Mending a cell that is not read retrains nothing. Comments and MISC never are."""
+    lemmas: Columns = ("lemmas",) if settings.learns_from_lemmas else ()
+    features: Columns = ("xpos", "features") if settings.learns_from_features else ()
+    return (*ANNOTATED, *lemmas, *features)
 
 
 def parsing_columns(settings: ParserSettings, examine: bool) -> Columns:
@@ -181,6 +185,18 @@ def members_input(parts: Sequence[Input]) -> Input:
 
 def encoder_input(source: Source) -> Input:
     return files_input(pretrained_hashes(Path(source.location)), place_of(source))
+
+
+def own_file_input(path: Path) -> Input:
+    """Running a folder of code leaves caches in it, which determine nothing."""
+    if path.is_file():
+        return files_input({path.name: file_hash(path)}, str(path))
+    files = [
+        file
+        for file in files_under(path)
+        if not any(part.startswith((".", "__pycache__")) for part in file.relative_to(path).parts)
+    ]
+    return files_input(file_hashes(files, path), str(path))
 
 
 def model_input(folder: Path) -> Input:

@@ -129,6 +129,9 @@ class Catalogue(Frozen):
     def run_settings(self, treebank: str, model: str) -> ParserSettings:
         return self._offline(self.models[model].on(treebank))
 
+    def settings_of(self, run: RunKey) -> ParserSettings:
+        return self.run_settings(run.treebank, run.model).for_run(run.treebank, run.size, run.seed)
+
     def trial_settings(self, treebank: str, model: str, trial: str) -> ParserSettings:
         entry = self.models[model]
         key = (model, treebank if treebank in entry.overrides else None, trial)

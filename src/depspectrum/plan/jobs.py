@@ -237,7 +237,7 @@ class Train(TrialOrRun):
     def resolve_settings(self, today: CurrentInputs) -> ParserSettings:
         """Until its grid has been searched again, the values chosen last time stand in."""
         catalogue, model = today.catalogue, self.key.model
-        settings = catalogue.run_settings(self.key.treebank, model)
+        settings = catalogue.settings_of(self.key)
         if not (search := self.search(catalogue)):
             return settings
         if selection := today.selection(search):

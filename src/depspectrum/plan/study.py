@@ -46,8 +46,13 @@ class Plan(Catalogue):
     def runs(self) -> list[RunKey]:
         """Those that the study compares."""
         study = self.study
-        every = product(self.present(study.treebanks), study.models, study.sizes, study.seeds)
-        return [RunKey(*run) for run in every]
+        every = product(self.present(study.treebanks), study.models, study.sizes)
+        return [RunKey(*each, seed) for each in every for seed in self.seeds(*each[:2])]
+
+    def seeds(self, treebank: str, model: str) -> tuple[int, ...]:
+        """Copies of one run would pass for seeds that agree."""
+        is_seeded = self.models[model].on(treebank).is_seeded
+        return self.study.seeds if is_seeded else (min(self.study.seeds),)
 
     def transfers(self) -> list[Transfer]:
         """A run that has trained on a target is given no more of it."""
@@ -77,6 +82,7 @@ class Plan(Catalogue):
     def to_rehearse(self) -> list[tuple[str, str, Size]]:
         """Each model with each of its encoders, on the first treebank and at the largest size."""
         runs = [run for run in self.every_run() if not self.models[run.model].start_from]
+        runs = [run for run in runs if not self.models[run.model].settings.TRAINED_ELSEWHERE]
         chosen: dict[object, tuple[str, str, Size]] = {}
         for run in sorted(runs, key=lambda run: -math.inf if run.size == "full" else -run.size):
             chosen.setdefault((run.model, self.encoder(run.treebank, run.model)), run[:3])

@@ -14,7 +14,7 @@ from depspectrum.version import VERSION
 
 
 def versions(names: Iterable[str]) -> dict[str, str]:
-    libraries = {name: metadata.version(name) for name in ("torch", *names) if find_spec(name)}
+    libraries = {name: metadata.version(name) for name in names if find_spec(name)}
     return {"depspectrum": VERSION, "python": platform.python_version(), **libraries}
 
 
@@ -31,7 +31,9 @@ def peak_memory_mb() -> float | None:
         return None
     import resource
 
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # An outside parser is a child.
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    peak = max(usage.ru_maxrss for usage in usages)
     return peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
 
 

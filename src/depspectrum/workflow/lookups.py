@@ -6,12 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
-from depspectrum.config.base import require_known
-from depspectrum.config.configuration import PACKAGE, PROJECT, Configuration
+from depspectrum.config.base import PACKAGE, PROJECT, require_known
+from depspectrum.config.configuration import Configuration
 from depspectrum.config.models import size_from
 from depspectrum.config.sources import Source
 from depspectrum.config.treebanks import Corpus, Text, Vectors
 from depspectrum.errors import InputError
+from depspectrum.paths import UNDER_CONDA, built_environment
 from depspectrum.plan import TUNING_SEED, Catalogue, EnsembleKey, Plan, RunKey, TrialKey, jobs
 
 
@@ -47,11 +48,11 @@ _JOBS: dict[str, Callable[[Wildcards], jobs.Job]] = {
 
 
 class Lookups:
-    def __init__(self, configuration: Configuration, on_cluster: bool) -> None:
+    def __init__(self, configuration: Configuration, on_cluster: bool, in_conda: bool) -> None:
         for folder in (configuration.results, configuration.downloads):
             if set("{}") & set(str(folder)):
                 raise InputError(f"{folder}: Snakemake takes braces for a wildcard. Rename it.")
-        self.configuration = configuration
+        self.configuration, self.in_conda = configuration, in_conda
         self.catalogue = Catalogue.of(configuration)
         self.layout = self.catalogue.layout
         self.downloads = self.catalogue.downloads()
@@ -103,10 +104,25 @@ class Lookups:
         made = self.layout.data(job.treebank).fasttext
         return [path for text in self._vectors(job).texts for path in self._local_files(text, made)]
 
-    def encoder_download(self, job: Wildcards) -> list[Path]:
+    def encoder_and_env(self, job: Wildcards) -> list[Path]:
+        """Its encoder's download, and the env of an outside parser's commands."""
         require_known("treebank", [job.treebank], self.catalogue.treebanks, "target")
         require_known("model", [job.model], self.catalogue.models, "target")
-        return self.receipts(self.catalogue.encoder(job.treebank, job.model))
+        settings = self.catalogue.models[job.model].on(job.treebank)
+        if not (self.in_conda and (file := settings.own_environment)):
+            return self.receipts(settings.pretrained)
+        if not file.is_file():
+            raise InputError(f"models.{job.model}.environment: {file} does not exist")
+        return [built_environment(file)]
+
+    def outside_env(self, job: Wildcards) -> str:
+        models, treebanks = self.catalogue.models.values(), self.catalogue.treebanks
+        files = {model.on(treebank).own_environment for model in models for treebank in treebanks}
+        built = {built_environment(file).name: file for file in files if file and file.is_file()}
+        return str(built[job.key].absolute())
+
+    def run_settings(self, job: Wildcards) -> str:
+        return self.catalogue.settings_of(_run(job)).as_argument()
 
     def training_set(self, job: Wildcards) -> Path:
         return self.layout.data(job.treebank).subset(job.size)
@@ -160,6 +176,7 @@ def shell_prefix(in_conda: bool) -> str:
     python = "python" if in_conda else shlex.quote(sys.executable)
     return (
         f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(_import_folder()))}; "
+        f"export {UNDER_CONDA}={'yes' if in_conda else ''}; "
         f'depspectrum() ( exec {python} -m depspectrum "$@" ); '
     )
 

@@ -1,0 +1,39 @@
+"""A parser that was run elsewhere, and is known by its parse of the test set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from depspectrum.config.outside_settings import PredictionsSettings
+from depspectrum.data.sentences import Sentence
+from depspectrum.engine import ParseOptions
+from depspectrum.errors import InputError
+from depspectrum.families.contract import Runtime, TrainingJob, TrainingResult
+from depspectrum.families.outside_answers import answered
+from depspectrum.paths import ModelFolder
+from depspectrum.records import Roots
+
+_MEND = "It must be a parse of the test file that `depspectrum export` writes."
+
+
+@dataclass(frozen=True)
+class StoredParses:
+    settings: PredictionsSettings
+    roots: Roots = Roots()  # noqa: RUF009 (it is frozen)
+    characters: tuple[str, ...] = ()
+
+    def annotate(self, sentences: Sequence[Sentence], options: ParseOptions) -> list[Sentence]:
+        [file] = self.settings.own_files
+        if not file.is_file():
+            raise InputError(f"{file} does not exist. {_MEND}")
+        return answered(sentences, file, self.settings, _MEND)
+
+    def write(self, folder: ModelFolder) -> None:
+        """It has no files."""
+
+
+def train(settings: PredictionsSettings, job: TrainingJob) -> TrainingResult:
+    return TrainingResult(StoredParses(settings))
+
+
+def load(settings: PredictionsSettings, folder: ModelFolder, runtime: Runtime) -> StoredParses:
+    return StoredParses(settings)

@@ -1,0 +1,41 @@
+"""A study's splits as files, for a parser that is run elsewhere."""
+
+from pathlib import Path
+
+from depspectrum.config.settings import InputSettings
+from depspectrum.data.bare import to_parse
+from depspectrum.data.conllu_files import write_sentences
+from depspectrum.data.sentences import Sentence
+from depspectrum.errors import InputError
+from depspectrum.paths import PARTS, ExportFolder
+from depspectrum.plan.current_inputs import first
+from depspectrum.plan.state import State
+from depspectrum.plan.study import Plan
+
+
+def export_splits(plan: Plan, out: Path) -> list[Path]:
+    """The test set goes without its answers."""
+    today, files = State(plan).today, dict[Path, list[Sentence]]()
+    for treebank in [*plan.present(plan.study.treebanks), *plan.undecided(plan.study.treebanks)]:
+        train, dev, test = (today.split(treebank, part) for part in PARTS)
+        if train is None or dev is None or test is None:
+            raise InputError(
+                f"{treebank} has not been split. Run `depspectrum run splits` with the same "
+                "settings, which fetches it or says what is wrong with it."
+            )
+        folder = ExportFolder(out / treebank)
+        files |= {folder.train(size): first(train, size) for size in plan.study.sizes}
+        files[folder.dev] = dev
+        files[folder.test] = _unanswered(test, InputSettings())
+        files[folder.test_with_tags] = _unanswered(test, InputSettings(tags="gold"))
+    for path, sentences in files.items():
+        if path.exists() and path.read_bytes() != "".join(map(str, sentences)).encode():
+            raise InputError(f"{path} holds other sentences, and would be lost. Change --out.")
+    for path, sentences in files.items():
+        write_sentences(path, sentences)
+    return list(files)
+
+
+def _unanswered(test: list[Sentence], inputs: InputSettings) -> list[Sentence]:
+    pairs = zip(test, to_parse(test, inputs), strict=True)
+    return [bare.with_comments({"sent_id": gold.sent_id}) for gold, bare in pairs]
