@@ -98,6 +98,7 @@ def test_advice_outlives_its_work_folder(advised, tmp_path):
     depspectrum.train(None, export, export, tmp_path / "m", start_from=out / "model", settings=more)
     (notes := out / "model/notes.txt").write_text("mine")
     toy.export(export, {"validated/a": toy.treebank(30, 5)})
+    (out / "report.html").rename(folder / "sent.html")
     assert "every parser is trained again" in command(*ARGUMENTS, cwd=folder).stderr
     assert notes.read_text() == "mine"
     assert "From 30 sentences" in (out / "report.html").read_text()

@@ -14,6 +14,7 @@ from depspectrum.config.treebanks import Corpus
 from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.splits import prepare_treebank
 from depspectrum.data.treebank import read_treebank
+from depspectrum.file_kinds import file_kind
 from depspectrum.paths import DataFolder
 from depspectrum.records import Counts
 from tests.support import toy
@@ -260,3 +261,50 @@ def test_a_share_of_nothing_gives_no_dev_set(write, tmp_path, sentences):
 def test_an_unknown_metric_is_an_error():
     with pytest.raises(InputError, match="unknown metric 'clas'"):
         Counts(words=[2], heads=[2], labelled=[1]).tally("clas")
+
+
+@pytest.mark.parametrize("other", ["ana.lopez", "validated"])
+def test_a_users_name_may_have_a_dot(write, tmp_path, other):
+    for user in ("kim.g", other):
+        text = toy.treebank(6).replace("# sent_id", f"# user_id = {user}\n# sent_id")
+        write(text, f"flat/story.v2.{user}.conllu")
+    assert depspectrum.check(tmp_path / "flat").sentences == 6
+
+
+def test_a_study_finds_the_files_that_the_commands_find(write, tmp_path):
+    write(toy.treebank(10), "all/a.conllu")
+    write(toy.treebank(20, 1), "all/B.CONLLU")
+    write(gzip.compress(toy.treebank(30, 2).encode()), "all/c.conllu.gz")
+    manifest = prepare_treebank(Corpus(source={"path": tmp_path / "all"}), DataFolder(tmp_path))
+    assert manifest.checks.sentences == depspectrum.check(tmp_path / "all").sentences == 60
+
+
+def test_a_word_that_a_spreadsheet_has_quoted_is_named(write):
+    text = toy.treebank(5) + toy.conllu([("a", "X", 0, "root"), ('""""', "X", 1, "punct")])
+    [problem] = [
+        each for each in depspectrum.check(write(text)).problems if each.severity == "error"
+    ]
+    assert "a spreadsheet has quoted" in problem.message
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("<s>kalu lomba .</s>\n<s>mina gasa .</s>\n", "xml"),
+        ("<!-- corpus -->\n<text>\n", "xml"),
+        ("<laughs> kalu lomba .\nmina gasa .\n", "text"),
+        ("Sentence (Wolof);Translation\nkalu lomba .;the dog\nmina gasa .;a cat\n", "table"),
+        ("id,text,note\n1,kalu lomba .,a\n2,mina gasa .\n3,sato fela .,b\n", "table"),
+        ("1,kalu lomba .\n2,mina gasa .\n", "table"),
+        ("kalu 3,5 lomba .\nmina , gasa .\n", "text"),
+        ("kalu, mina lomba.\nsato, dumi gasa.\n", "text"),
+        ("kalu n\nlomba v\nmina n\n\nsato n\ngasa v\n", "pairs"),
+        ("lomba .\ngasa .\nfela .\nnuwe .\ntiré .\n", "text"),
+        ("kalu B-creative-work\nlomba O\n", "words"),
+        ("# newdoc\nkalu\tNOUN\nlomba\tVERB\n", "words"),
+        ("kalu\tlomba\tmina\t.\nsato\tgasa\t.\n", "text"),
+        ("1a\tkalu lomba .\n1b\tmina gasa .\tnote\n", "table"),
+    ],
+)
+def test_markup_tables_and_tags_are_told_from_sentences(write, text, kind):
+    assert file_kind(write(text, "batch.txt")) == kind

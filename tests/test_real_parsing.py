@@ -11,6 +11,7 @@ from itertools import product
 import networkx as nx
 import numpy as np
 import pytest
+import torch
 
 import depspectrum
 from depspectrum import InputError, model_folder
@@ -262,3 +263,33 @@ def test_a_full_disk_is_one_error_that_names_the_place(train, write, tmp_path, m
         signal.signal(signal.SIGXFSZ, handler)
     assert failed.value.errno == errno.EFBIG
     assert [path.name for path in files_under(tmp_path / "model")] in ([], [".lock"])
+
+
+@pytest.mark.parametrize("name", ["checkpoint.pt", "checkpoint.files/notes.txt"])
+def test_a_checkpoint_of_the_users_own_is_not_taken_for_ours(train, tmp_path, name):
+    (path := tmp_path / "model" / name).parent.mkdir(parents=True)
+    torch.save({"state_dict": {}, "timestamp": 1}, path)
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="is not a run's"):
+        train()
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text + toy.treebank(1, 9),
+        lambda text: text.replace("\t_\t", "\tlemma\t", 1),
+        lambda text: text.replace("\t_\n", "\tGloss=dog\n", 1),
+        lambda text: text.replace("\t_\t", "\t", 1),
+    ],
+    ids=["sentence", "lemma", "gloss", "lost column"],
+)
+def test_parsing_again_keeps_what_was_added_to_the_output(parser, tmp_path, edit):
+    toy.export(export := tmp_path / "export.zip", {"validated/story": toy.treebank(4)})
+    parser.parse_file(export, tmp_path / "up", confidence=True)
+    parser.parse_file(export, tmp_path / "up")
+    (file := tmp_path / "up/story.conllu").write_text(edited := edit(file.read_text()))
+    with pytest.raises(InputError, match="would be lost"):
+        parser.parse_file(export, tmp_path / "up")
+    assert file.read_text() == edited

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 
 import pytest
@@ -86,7 +87,7 @@ def test_a_stale_checkpoint_is_never_used(train, interrupted, data, write, tmp_p
     }
     interrupted("run", **options)
     if change == "damage":
-        (tmp_path / "run" / "checkpoint.pt").write_bytes(b"cut off")
+        os.truncate(tmp_path / "run" / "checkpoint.pt", 1000)
     options |= {
         "seed": {"seed": 2},
         "settings": {"settings": {"training.epochs": 3, "training.lr": 0.02}},

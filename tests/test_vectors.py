@@ -134,3 +134,18 @@ def test_a_key_that_is_cut_inside_a_character_is_skipped_and_counted(write, numb
         [[1, 2]],
         2,
     )
+
+
+@pytest.mark.parametrize(("suffix", "pack"), [("gz", gzip), ("xz", lzma), ("bz2", bz2)])
+def test_a_compressed_fasttext_model_gives_the_same_vectors(write, tmp_path, suffix, pack):
+    model = FastText([toy.WORDS], vector_size=4, min_count=1, bucket=10, epochs=1)
+    fasttext.save_facebook_model(model, str(plain := tmp_path / "toy.bin"))
+    packed = write(pack.compress(plain.read_bytes()), f"toy.bin.{suffix}")
+    hashes = {trim_vectors(Vectors(source={"path": p}), [])[0].sha256 for p in (plain, packed)}
+    assert len(hashes) == 1
+
+
+def test_a_space_may_end_the_word_where_tabs_part_the_numbers(write):
+    texts = "kalu 0.1\t0.2\nmina 0.3\t0.5\n", "kalu 0.1 0.2\nmina 0.3 0.5\n"
+    read = (trim_vectors(Vectors(source={"path": write(t, "a.vec")}), [])[0] for t in texts)
+    assert len({each.sha256 for each in read}) == 1

@@ -25,3 +25,12 @@ def test_a_wrong_path_stops_a_study_of_one_treebank_before_any_job(tmp_path):
     (tmp_path / "toy.conllu").unlink()
     assert "toy.conllu does not exist" in refusal("run", "--configfile", file, cwd=tmp_path)
     assert not (tmp_path / "results").exists()
+
+
+def test_a_sources_path_may_have_braces(tmp_path):
+    study = toy_study(tmp_path)
+    study["treebanks"]["toy"]["source"]["path"] = "to{y}.conllu"
+    (tmp_path / "toy.conllu").rename(tmp_path / "to{y}.conllu")
+    file = write_yaml(tmp_path / "mine.yaml", study)
+    depspectrum("run", "splits", "--configfile", file, cwd=tmp_path)
+    assert (tmp_path / "results/data/toy/test.conllu").read_text().count("# sent_id") == 6

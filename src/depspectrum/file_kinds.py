@@ -14,11 +14,14 @@ FileKind = Literal[
     "numbered",  # not named so, but it opens as CoNLL-U does
     "words",  # a word a line, perhaps with its tag
     "text",
+    "pairs",  # words with their tags, or else sentences of two words
     "table", "json", "elan", "xml", "toolbox", "transcript", "rtf", "pdf", "office",
 ]  # fmt: skip
 
 CONLLU_SUFFIXES = (".conllu", ".conll", ".conllup", ".conllx", ".cupt")
-WORD_AND_TAG = re.compile(r"(\S+(?:[\u00a0\u202f]\d+)*)(?:\t(\S+)| +([A-Z][A-Z0-9_$-]*))?")
+WORD_AND_TAG = re.compile(
+    r"(\S+(?:[\u00a0\u202f]\d+)*)(?:\t(\S+)| +([BIES]-[\w-]+|[A-Z][A-Z0-9_$-]*))?"
+)
 
 _BY_SUFFIX: dict[str, FileKind] = dict.fromkeys(CONLLU_SUFFIXES, "conllu")
 _BY_SUFFIX |= {f".{kind}": kind for kind in ("zip", "parquet", "csv", "tsv", "jsonl")}
@@ -30,7 +33,7 @@ _BY_OPENING: dict[FileKind, str] = {
     "pdf": r"%PDF-",
     "rtf": r"\{\\rtf",
     "elan": r"<\?xml.*<ANNOTATION_DOCUMENT",
-    "xml": r"<\?xml|<!(?i:doctype)|<[A-Za-z][^<>\n]*>\s*<[A-Za-z].*</",
+    "xml": r"<\?xml|<!(?i:doctype)|<!--|<[A-Za-z][^<>\n]*>\s*<[A-Za-z].*</|<(\w+)[^<>\n]*>.*</\1>",
     "toolbox": r"\\_sh |\\\w+[^\n]*\s+\\\w+ ",
     "transcript": r'File type = "ooTextFile|@(UTF8|Begin)\s|WEBVTT|[0-9]+\s+[0-9:,]+ --> ',
     "json": r'\{\s*"[^"\n]*"\s*:|\[\s*(\{\s*"|\[\s*"|"[^"\n]*",)',
@@ -45,6 +48,7 @@ _A_TABLE = "a table. Save the column that has the sentences as plain text, one a
 _NOT_SENTENCES: dict[FileKind, str] = {
     **dict.fromkeys(("table", "csv", "tsv", "parquet"), _A_TABLE),
     **dict.fromkeys(("json", "jsonl"), f"JSON. {_SAVE_AS_TEXT}"),
+    "pairs": "a word and a tag a line, it seems. Put a tab before each tag, in place of the space.",
     "elan": "an ELAN file (XML). Export one tier as plain text, with a sentence a line.",
     "xml": f"XML or HTML. {_SAVE_AS_TEXT}",
     "toolbox": "a Toolbox file. Save its text lines without their markers, one sentence a line.",
@@ -93,18 +97,40 @@ def _kind_of_text(lines: list[str]) -> FileKind:
             return "numbered"
         if not line.startswith("#"):
             break
+    filled = [line for line in filled if not line.startswith("# ")] or filled
     if len(filled) < 2:
         return "text"
     if _has_columns(filled, ",") or _has_columns(filled, ";"):
         return "table"
-    if 10 * sum(bool(WORD_AND_TAG.fullmatch(line)) for line in filled) >= 9 * len(filled):
+    if _nearly_all([bool(WORD_AND_TAG.fullmatch(line)) for line in filled]):
         return "words"
-    return "table" if 10 * sum("\t" in line for line in filled) >= 9 * len(filled) else "text"
+    if _nearly_all(["\t" in line for line in filled]):
+        has_phrases = any(" " in line for line in filled)
+        return "table" if has_phrases or _is_grid(filled, "\t") else "text"
+    return "pairs" if _has_tags(filled) else "text"
+
+
+def _nearly_all(facts: list[bool]) -> bool:
+    return 10 * sum(facts) >= 9 * len(facts)
 
 
 def _has_columns(lines: list[str], delimiter: str) -> bool:
-    """Headings with no space beside the delimiter, which prose would have, over rows as wide."""
-    headings = rf'"?\w[\w ]*(?<! )"?({delimiter}"?\w[\w ]*(?<! )"?)+'
-    if not re.fullmatch(headings, lines[0][:1000]):
+    """Cells with no space beside the delimiter, which prose would have, over rows as wide."""
+    cell = rf'"?\w[^{delimiter}]*(?<! )'
+    if not re.fullmatch(rf"{cell}({delimiter}{cell})+", lines[0][:1000]):
         return False
-    return len({len(row) for row in csv.reader(lines[:20], delimiter=delimiter)}) == 1
+    is_number = re.search(rf"[0-9]{delimiter}[0-9]", lines[0])  # such as 3,5
+    return not is_number and _is_grid(lines, delimiter)
+
+
+def _is_grid(lines: list[str], delimiter: str) -> bool:
+    first, *widths = map(len, csv.reader((x[:10_000] for x in lines[:20]), delimiter=delimiter))
+    return 3 * widths.count(first) >= 2 * len(widths)
+
+
+def _has_tags(lines: list[str]) -> bool:
+    """Two words a line, of which the second come from a small set."""
+    seconds = [words[1] for words in map(str.split, lines) if len(words) == 2]
+    tags = [word for word in seconds if word.isascii() and word[0].isalpha()]
+    is_paired = 10 * len(seconds) >= 9 * len(lines) and 2 * len(tags) > len(seconds)
+    return is_paired and len(lines) >= 5 and 3 * len(set(tags)) <= 2 * len(tags)

@@ -93,6 +93,7 @@ class RunFolder(Folder):
     log = Inside("train.log")
     model = Inside("model")
     checkpoint = Inside("checkpoint.pt")
+    checkpoint_files = Inside("checkpoint.files")  # an outside parser's own
     lock = Inside(".lock")
 
     def predictions(self, target: str) -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from depspectrum.errors import InputError
-from depspectrum.files import remove
+from depspectrum.files import files_under, remove
 from depspectrum.locks import locked
 from depspectrum.paths import ModelFolder, ReplacedRuns, RunFolder
 from depspectrum.plan.basis import result_hash
@@ -89,6 +89,15 @@ def _move(source: RunFolder, target: RunFolder) -> None:
 def require_own_records(folder: RunFolder) -> None:
     """`train` writes these beside the model, where the user may have files of the same names."""
     signs = {folder.record: b'"format_version"', folder.history: b"epoch,loss,dev_uas"}
-    for path, sign in signs.items():
-        if path.exists() and sign not in path.read_bytes()[:100]:
-            raise InputError(f"{path} is not a run's, and would be lost. Move it, or change --out.")
+    signs[folder.checkpoint] = b"\x05\x00\x00\x00stamp"  # that key, as torch pickles it
+    lost = [path for path, sign in signs.items() if path.exists() and sign not in _start_of(path)]
+    stanzas = ModelFolder(folder.checkpoint_files).stanza("").parent
+    if files_under(folder.checkpoint_files) and not stanzas.is_dir():
+        lost.append(folder.checkpoint_files)
+    if lost:
+        raise InputError(f"{lost[0]} is not a run's, and would be lost. Move it, or change --out.")
+
+
+def _start_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(500)

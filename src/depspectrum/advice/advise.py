@@ -57,8 +57,9 @@ def advise(
     _refuse_to_replace_others_work(out, files)
 
     earlier = AdviceRecord.read(out.record) if out.record.exists() else AdviceRecord()
-    if out.page.exists() and not out.results.exists():
-        if earlier.basis == folds.basis and out.suspects.exists() and _has_model(out):
+    if (earlier.basis or out.page.exists()) and not out.results.exists():
+        is_whole = out.page.exists() and out.suspects.exists() and _has_model(out)
+        if earlier.basis == folds.basis and is_whole:
             log.info("the advice is up to date")
             return Advised(out.page, out.model, earlier.headline)
         log.warning(

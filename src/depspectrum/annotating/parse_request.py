@@ -14,11 +14,12 @@ from depspectrum.config.settings import ParserSettings
 from depspectrum.data.checks import check_parsable
 from depspectrum.data.conllu_files import read_blocks, write_sentences
 from depspectrum.data.marks import MARK, human_part
-from depspectrum.data.sentences import DEPREL, HEAD, MISC, Sentence
+from depspectrum.data.sentences import DEPREL, FEATS, HEAD, LEMMA, MISC, XPOS, Sentence
 from depspectrum.errors import InputError
 from depspectrum.file_kinds import file_kind
 from depspectrum.files import COMPRESSED, remove_leftovers
 from depspectrum.records import Problem, Roots
+from depspectrum.tasks.parsing.confidence import without_confidence
 
 log = logging.getLogger(__name__)
 
@@ -120,12 +121,23 @@ class ParseRequest:
                 raise InputError(f"{path} exists, and would be lost. Write to another folder.")
 
     def _may_replace(self, path: Path) -> bool:
-        """If its parsed trees are untouched, or if it has only the trees that are kept anyway."""
-        there = [block for block in read_blocks(path) if len(block)]
-        if marked := [sentence for sentence in there if sentence.comment(MARK)]:
-            return all(map(human_part, marked))
-        given = {(each.forms, each.annotation) for each in self.document if self.keep}
-        return bool(there) and all((each.forms, each.annotation) in given for each in there)
+        """If all that it holds is a parser's untouched work, or is in the input too."""
+        there = [block for block in read_blocks(path) if block.is_sentence]
+        if not there or any(sentence.malformed for sentence in there):
+            return False
+        trees = {(each.forms, each.annotation) for each in self.document if self.keep}
+        notes = set(map(_other_cells, self.document))
+        return all(
+            (human_part(each) or (each.forms, each.annotation) in trees)
+            and (_other_cells(each) in notes or not any(map(any, _other_cells(each)[1:])))
+            for each in there
+        )
+
+
+def _other_cells(sentence: Sentence) -> tuple[tuple[str | None, ...], ...]:
+    """Its words, and then the columns that a person may have filled in beside the tree."""
+    plain = without_confidence(sentence)
+    return plain.forms, *map(plain.cells, (LEMMA, XPOS, FEATS, MISC))
 
 
 @dataclass

@@ -14,7 +14,7 @@ from pydantic import AfterValidator, NonNegativeFloat, StringConstraints, model_
 from depspectrum.config.base import LOCATIONS, Distinct, Frozen
 from depspectrum.errors import InputError
 from depspectrum.file_kinds import CONLLU_SUFFIXES
-from depspectrum.files import files_under
+from depspectrum.files import COMPRESSED, files_under
 
 CONLLU_PATTERNS = tuple(f"*{suffix}" for suffix in CONLLU_SUFFIXES)
 EXPORT_PATTERNS = ("*/*.conllu", "*/*/*.conllu")  # <user>/<sample>, perhaps in one more folder
@@ -69,15 +69,19 @@ class Source(Frozen):
         stem = stem.strip(".-")[:60] or "file"
         return f"{stem}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
 
-    def local_files(self, default_patterns: Sequence[str]) -> dict[str, Path]:
-        """The matching files of a path or an installed package, by their names inside it."""
+    def local_files(self, default_patterns: Sequence[str], loose: bool = False) -> dict[str, Path]:
+        """The matching files of a path or an installed package, by their names inside it.
+
+        A `loose` default pattern takes its suffix in any letter case, and compressed.
+        """
         root = _package_root(self.package) if self.package else self.path
         if root is None or not root.exists():
             raise InputError(f"{self.location} does not exist. Check the path.")
         if root.is_file():
             return {root.name: root}
         patterns = self.files or default_patterns
-        found = sorted({path for each in patterns for path in root.glob(each) if path.is_file()})
+        globs = _spellings(patterns) if loose and not self.files else patterns
+        found = sorted({path for each in globs for path in root.glob(each) if path.is_file()})
         # macOS leaves ._name beside each file in the archives that it makes.
         named = {p.relative_to(root).as_posix(): p for p in found if not p.name.startswith(".")}
         if not named:
@@ -96,6 +100,11 @@ class Source(Frozen):
     def without_description(self) -> Self:
         """What decides the content, so that correcting a licence reruns nothing."""
         return self.model_copy(update={"licence": None, "megabytes": None})
+
+
+def _spellings(patterns: Sequence[str]) -> list[str]:
+    names = (pattern + suffix for pattern in patterns for suffix in ("", *COMPRESSED))
+    return ["".join(f"[{c}{c.upper()}]" if c.isalpha() else c for c in name) for name in names]
 
 
 def _require_hub_or_path(source: Source) -> Source:

@@ -109,10 +109,10 @@ class Corpus(Frozen):
     def files(self) -> dict[str, Path]:
         """By default the top level only: subfolders tend to hold copies and non-gold trees."""
         try:
-            found = self.source.local_files((*CONLLU_PATTERNS, "*.parquet"))
+            found = self.source.local_files((*CONLLU_PATTERNS, "*.parquet"), loose=True)
         except InputError:
             with suppress(InputError):  # an unzipped export has nothing at its top
-                return self.source.local_files(EXPORT_PATTERNS)
+                return self.source.local_files(EXPORT_PATTERNS, loose=True)
             raise
         # A data set that has both formats has every sentence twice.
         if any(kind_by_name(path) == "conllu" for path in found.values()):

@@ -68,14 +68,25 @@ def identities(sentences: Iterable[Sentence]) -> Iterator[tuple[object, int]]:
 
 def is_flat_export(files: Mapping[str, TextFile]) -> bool:
     """Until May 2023, an export's files were called <sample>.<user>.conllu."""
-    users = {name: PurePosixPath(name).with_suffix("").suffix[1:] for name in files}
-    if not all(users.values()):
+    if not all("." in PurePosixPath(name).stem for name in files):
         return False
-    for name, user in users.items():
-        signed = (block.comment("user_id") for block in islice(read_blocks(files[name]), 3))
-        if user in SIGNS_OF_AN_EXPORT or user == PARSER or user in signed:
+    for name, file in files.items():
+        user = _sample_and_user(name, file)[1]
+        if user in SIGNS_OF_AN_EXPORT or user == PARSER or user in _signers(file):
             return True
     return False
+
+
+def _sample_and_user(name: str, file: TextFile) -> tuple[str, str]:
+    """Either may have a dot in it, so the name that signs its trees decides."""
+    stem = PurePosixPath(name).stem
+    signed = [user for user in _signers(file) if stem.endswith(f".{user}")]
+    user = signed[0] if signed else stem.rpartition(".")[2]
+    return stem.removesuffix(f".{user}"), user
+
+
+def _signers(file: TextFile) -> list[str]:
+    return [user for block in islice(read_blocks(file), 3) if (user := block.comment("user_id"))]
 
 
 def trusted(sentence: Sentence, trees: Sequence[str]) -> Sentence:
@@ -114,7 +125,7 @@ def _by_user_and_sample(
         path = PurePosixPath(name)
         key = path.parent.name, path.name
         if is_flat:
-            sample, _, user = path.stem.rpartition(".")
+            sample, user = _sample_and_user(name, file)
             key = user, sample + path.suffix
         if found.setdefault(key, file) is not file:
             raise InputError(f"{source} holds {'/'.join(key)} in two folders. Keep one of them.")

@@ -13,7 +13,7 @@ from depspectrum.file_kinds import WORD_AND_TAG
 
 # Any space but the no-break ones, which people put inside a word such as 10 000.
 _BETWEEN_WORDS = re.compile("[^\\S\u00a0\u2007\u202f]+")
-_ENTITY_LABEL = re.compile(r"O|[BIES]-\w+")
+_ENTITY_LABEL = re.compile(r"O|[BIES]-[\w-]+")
 
 
 def split_words(text: str) -> list[str]:

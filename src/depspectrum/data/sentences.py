@@ -59,7 +59,7 @@ class Sentence:
 
     @property
     def lemmas(self) -> tuple[str | None, ...]:
-        return tuple(map(cell_value, self._column(LEMMA)))
+        return self.cells(LEMMA)
 
     @property
     def sent_id(self) -> str | None:
@@ -103,6 +103,9 @@ class Sentence:
     def comment(self, key: str) -> str | None:
         found = (_COMMENT.match(line) for line in self.lines if line[0] == "#" and key in line)
         return next((each[2] for each in found if each and each[1] == key), None)
+
+    def cells(self, column: str) -> tuple[str | None, ...]:
+        return tuple(map(cell_value, self._column(column)))
 
     def misc(self, key: str) -> tuple[str | None, ...]:
         """Each word's value for one key of MISC."""

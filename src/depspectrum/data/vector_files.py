@@ -15,13 +15,14 @@ from numpy.typing import NDArray
 from depspectrum.config.treebanks import Vectors
 from depspectrum.data.zips import opened_zip
 from depspectrum.errors import InputError
-from depspectrum.files import open_bytes, scratch_folder
+from depspectrum.files import COMPRESSED, open_bytes, scratch_folder
 
 log = logging.getLogger(__name__)
 
 MAX_ROW_BYTES = 1_000_000
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _HEADER = re.compile(rb"([0-9]{1,12})[ \t]+([0-9]{1,6})\s*")
+_KEY_AND_NUMBER = re.compile(rb"([^ ]+) (-?[0-9]+\.[0-9]+(?:e[-+]?[0-9]+)?)")
 _NOT_TEXT = re.compile(rb"[^\t\r -~]")
 _ESCAPED_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")  # what gensim makes of half a character
 
@@ -69,6 +70,7 @@ def _unzipped(path: Path) -> Iterator[IO[bytes]]:
     with opened_zip(path) as entries:
         # Publishers put a README or a licence beside the vectors.
         large = [name for name in entries if not re.search("readme|licen[cs]e|meta", name.lower())]
+        large = large or list(entries)
         if len(large) != 1:
             raise InputError(
                 f"{path} holds {', '.join(entries) or 'nothing'}. Unzip it, and give one."
@@ -105,6 +107,8 @@ def _lines(file: IO[bytes], path: Path) -> Iterator[bytes]:
 
 def _split(line: bytes) -> tuple[bytes, bytes]:
     key, _, numbers = line.partition(b"\t" if b"\t" in line else b" ")
+    if b"\t" in line and (found := _KEY_AND_NUMBER.fullmatch(key)):
+        key, numbers = found[1], b"%s %s" % (found[2], numbers)
     return key, numbers.replace(b"\t", b" ")
 
 
@@ -121,7 +125,8 @@ def _gensim_rows(path: Path, kind: str) -> Iterator[Row]:
 
     with scratch_folder() as scratch:
         file = path
-        if path.suffix.lower() == ".zip":
+        # gensim reads fastText's arrays from the file on disk, and so would take packed bytes.
+        if path.suffix.lower() in ((".zip", *COMPRESSED) if kind == "fasttext" else (".zip",)):
             file = scratch / "vectors"
             with _unzipped(path) as packed, file.open("wb") as unpacked:
                 shutil.copyfileobj(packed, unpacked)

@@ -102,6 +102,7 @@ def train(settings: StanzaSettings, job: TrainingJob) -> TrainingResult:
     parts = [whole_trees(part, need_tags=need_tags) for part in (job.data.train, job.data.dev)]
     earlier, work = job.checkpoint.load_with_folder()
     folder, started = ModelFolder(work), time.perf_counter()
+    folder.stanza("").parent.mkdir(exist_ok=True)
     vectors = _pretrain(job.data.vectors) if job.data.vectors else None
     with _quietly():
         if vectors:

@@ -12,6 +12,7 @@ import torch
 
 from depspectrum.errors import InputError
 from depspectrum.files import atomic, remove, remove_leftovers
+from depspectrum.paths import RunFolder
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ class Checkpoint:
 
     @property
     def folder(self) -> Path:
-        return self.path.with_suffix(".files")
+        return RunFolder(self.path.parent).checkpoint_files
 
     def load_with_folder(self) -> tuple[dict[str, Any] | None, Path]:
         """For an outside parser's own files, which last as long as the state does."""

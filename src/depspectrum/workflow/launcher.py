@@ -58,7 +58,10 @@ def running_snakemake(
 def run_workflow(arguments: list[str]) -> None:
     # Snakemake would meet these two faults with a traceback.
     read_files(_config_files(arguments))
-    if not any(argument.startswith(("--directory", "-d")) for argument in arguments):
+    if not any(
+        argument.startswith(("--directory", "-d", "--help", "-h", "--version"))
+        for argument in arguments
+    ):
         with scratch_folder(Path(".snakemake").absolute()):
             pass
     with running_snakemake(arguments) as workflow:

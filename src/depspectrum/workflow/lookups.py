@@ -139,7 +139,8 @@ class Lookups:
         if not (entry.source and entry.source.path):
             return []
         try:
-            return list(entry.files().values())
+            # Snakemake would take braces for a wildcard. The job finds its files without it.
+            return [path for path in entry.files().values() if not set("{}") & set(str(path))]
         except InputError:
             # Stop if a rerun would delete what was made, or if there is nothing else to do.
             if made.exists() or len(self.chosen.study.treebanks) == 1:
