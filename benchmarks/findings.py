@@ -16,7 +16,9 @@ import pandas as pd
 from depspectrum.analysis.counts import with_counts
 from depspectrum.analysis.findings import find
 from depspectrum.analysis.score_tables import read_score_tables
-from depspectrum.config.configuration import PROJECT, load_configuration
+from depspectrum.config.base import PROJECT
+from depspectrum.config.changes import built_in
+from depspectrum.config.configuration import load_configuration
 from depspectrum.config.yaml_files import read_files
 from depspectrum.files import write_text
 from depspectrum.paths import Layout, ReportFolder
@@ -32,7 +34,8 @@ from depspectrum.reporting.exhibits import (
     transfer,
 )
 from depspectrum.reporting.figure import STYLE, Figure
-from depspectrum.reporting.report_data import ReportData, model_labels
+from depspectrum.reporting.names import model_labels
+from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.table import Best, Table, Text
 from depspectrum.wording import number
 
@@ -108,6 +111,12 @@ EXHIBITS: dict[str, Callable[[ReportData], Table | Figure | None]] = {
 }
 
 
+def _labels(plan: Plan) -> dict[str, str]:
+    """The page says how the models were cut down, so they keep their built-in names."""
+    usual = {name: built_in().models.get(name, model) for name, model in plan.models.items()}
+    return model_labels(plan.model_copy(update={"models": usual}))
+
+
 def report_data(study: str) -> ReportData:
     plan = Plan.for_study(load_configuration(read_files([FOLDER / "budget.yaml"])), study)
     kept = ReportFolder(FOLDER / study)
@@ -118,7 +127,7 @@ def report_data(study: str) -> ReportData:
         study,
         "",
         findings,
-        labels=model_labels(plan),
+        labels=_labels(plan),
         series=plan.study.series,
         transfers=transfers,
     )

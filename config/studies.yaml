@@ -1,4 +1,5 @@
-# docs/configuration.md lists every key.
+# docs/configuration.md lists every key. A deviation is shown while the report has one of its
+# `models` and `treebanks`, and the keys that it `rests_on` are as they are built in.
 studies:
   quick:
     title: Small parsers on Turkish web text
@@ -13,32 +14,63 @@ studies:
     models: [biaffine, afroxlmr_large, rembert, stack_pointer]
     seeds: [1, 2, 3, 4, 5]
     beside_published: true
+    protocol: paper
     deviations:
-      - The paper does not give the seed of its split, so its test sentences are not these.
-      - The paper gives the size of each grid and the settings searched, but not their values.
+      - &split
+        text: The paper does not give the seed of its split, so its test sentences are not these.
+        rests_on: [split.by]
+      - text: >-
+          Sentences that fail AfriSUD's checks of a tree are dropped before the split. The paper
+          does not say that it dropped any.
+        rests_on: [partial, roots]
+      - text: The paper gives the size of each grid and the settings searched, but not their values.
+        rests_on: [grid]
+      - text: >-
+          Stack-Pointer's grid leaves out the decay steps, which the paper's may include: it says
+          only that this grid has two further settings.
+        models: [stack_pointer]
+        rests_on: [grid]
+      - text: >-
+          The published fits use 13,074 as the size of French. These use the number of sentences
+          that were trained on.
+        treebanks: [fra]
+      - text: >-
+          The paper does not name its scoring rule. This is SuPar's, which leaves out punctuation.
+        rests_on: [scoring]
+      - text: >-
+          The paper trains with SuPar and NeuroNLP2. Here its models share one training loop.
+        models: [biaffine, afroxlmr_large, rembert, stack_pointer]
+      - text: >-
+          Batches hold sentences of similar length and equal token counts, where SuPar clusters
+          lengths with k-means.
+        models: [biaffine, afroxlmr_large, rembert]
+        rests_on: [training.batch_sentences]
+      - text: >-
+          The paper gives the transformers no epoch budget outside French and Romanian. Here they
+          get that of its biaffine LSTM.
+        models: &transformers [afroxlmr_large, rembert]
+        rests_on: [training.epochs, training.patience]
+      - text: >-
+          The transformers have dropout on the encoder's output and no projection after it, end each
+          sentence with the separator piece, and use mixed precision on a GPU.
+        models: *transformers
+        rests_on: [inputs.transformer.dropout, inputs.transformer.precision]
+      - text: >-
+          Stack-Pointer is written from the method of Ma et al. (2018). Its decoder starts from a
+          zero state and is selected on dev without a beam. It shares the biaffine LSTM's handling
+          of words and vectors.
+        models: [stack_pointer]
+        rests_on: [decoder.dev_beam]
+      - text: The paper fits its lines on size for the transformers alone, and not for Stack-Pointer.
+        models: [stack_pointer]
+      - text: >-
+          Vector files are trimmed to their first 100,000 rows and the treebank's words. The paper
+          does not say which file it used for each language.
+        models: [biaffine, stack_pointer]
+        rests_on: [vectors.texts, inputs.words.vectors]
       - >-
-        The published fits use 13,074 as the size of French. These use the 10,000 sentences that
-        were trained on.
-      - >-
-        The paper does not name its scoring rule. This is SuPar's, which leaves out punctuation.
-      - >-
-        The paper trains with SuPar and NeuroNLP2. Here one training loop serves all four models,
-        and Stack-Pointer is written from the method of Ma et al. (2018).
-      - >-
-        Batches hold sentences of similar length and equal token counts, where SuPar clusters
-        lengths with k-means.
-      - >-
-        The paper gives the transformers no epoch budget outside French and Romanian. Here they get
-        the biaffine LSTM's.
-      - >-
-        The transformers have a dropout of 0.1 on the encoder's output and no projection after it,
-        end each sentence with the separator piece, and use mixed precision on a GPU.
-      - >-
-        Stack-Pointer's decoder starts from a zero state and is selected on dev with a beam of 1.
-        It shares the biaffine LSTM's handling of words and vectors.
-      - >-
-        Vector files are trimmed to their first 100,000 rows and the treebank's words. The paper
-        does not say which file it used for each language.
+        The paper gives no interval, no test between two models, and no small-sample p. Those are
+        ours, and so is the choice to measure MATTR on shuffled sentences.
 
   open:
     title: LSTM and transformer parsers with the same input, on open treebanks
@@ -88,6 +120,18 @@ studies:
     series:
       Unscaled: [depth0, depth1, depth2, depth3]
       Scaled: [depth0_scaled, depth1_scaled, depth2_scaled, depth3_scaled]
+    protocol: normalisation
+    deviations:
+      - text: The paper has six data sets, mostly English and mostly of semantic graphs, and no Wolof.
+        treebanks: [wolof_wtb]
+      - text: The frozen encoder is a multilingual MiniLM, where the paper has BERT-base.
+        rests_on: [inputs.transformer.source, inputs.transformer.frozen]
+      - text: The paper's parser reads a tagger of its own. These have no tags.
+        rests_on: [inputs.tags]
+      - text: >-
+          The paper also searches smaller BiLSTMs and MLPs. These have its baseline's sizes, and
+          our optimiser and epochs.
+        rests_on: [encoder.hidden, decoder.arc_size, grid]
 
   bare_words:
     title: Parsing Wolof from bare words
@@ -106,16 +150,35 @@ studies:
       [stanza, afrisud_mbert, afrisud_xlmr, afrisud_afriberta, afrisud_afroxlmr, afrisud_afroxlmr_76l]
     seeds: [13, 14, 15, 16, 17]
     scoring: strict
+    protocol: afrisud
     deviations:
-      - The paper does not give the seed of its split, so its test sentences are not these.
-      - The paper does not name its scoring rule. This one counts punctuation, and whole labels.
-      - >-
-        The encoders have the paper's rate, epochs and 32 sentences an update. Their tagger, their
-        layers above the encoder and the rest of their optimiser are ours. A sentence over 512
-        pieces is read in windows, and not cut.
-      - >-
-        Stanza has its own defaults, and reads no lemmas, XPOS or features. The paper does not say
-        which vector file it used for each language.
+      - *split
+      - &strict
+        text: The paper does not name its scoring rule. This one counts punctuation, and whole labels.
+        rests_on: [scoring]
+      - &igbo
+        text: The paper has nine languages, and Igbo is a tenth here.
+        treebanks: [afrisud_ibo]
+      - text: >-
+          The encoders have the paper's rate, epochs and sentences an update. Their tagger, their
+          layers above the encoder, the rest of their optimiser and the choice of the best epoch
+          on dev are ours. A sentence over the encoder's limit is read in windows, and not cut.
+        models:
+          [afrisud_mbert, afrisud_xlmr, afrisud_afriberta, afrisud_afroxlmr, afrisud_afroxlmr_76l]
+        rests_on: [training.lr, training.epochs, training.batch_sentences, grid, inputs.tags]
+      - &stanza
+        text: >-
+          Stanza has its own defaults, and reads no lemmas, XPOS or features. The paper does not say
+          which vector file it used for each language.
+        models: [stanza]
+        rests_on: [tagger, parser, grid]
+      - text: >-
+          Lines that overlap dev or test are left out of the text that vectors are trained on. The
+          paper does not say that it did so.
+        models: [stanza]
+        treebanks: [afrisud_efi, afrisud_nyn]
+        rests_on: [vectors.texts, inputs.vectors]
+      - The paper gives its seeds only for the examples in its prompts, and has no tests or intervals.
 
   afrisud_llm:
     extends: afrisud
@@ -127,15 +190,26 @@ studies:
        gpt_4o, gpt_4o_1shot, gpt_4o_5shot,
        gpt_5_2, gpt_5_2_1shot, gpt_5_2_5shot,
        gemini_3_1, gemini_3_1_1shot, gemini_3_1_5shot]
+    # The paper's Figure 3. Its list of labels has compound:svc, and that figure has comp:svc.
+    relations: [comp:svc, compound:svc, comp:poss, udep, comp:aux]
+    protocol: afrisud_llm
     deviations:
-      - The paper does not give the seed of its split, so its test sentences are not these.
-      - The paper does not name its scoring rule. This one counts punctuation, and whole labels.
+      - *split
+      - *strict
+      - *igbo
+      - *stanza
+      - text: The prompt is ours. It has no system message, and lists the commonest labels.
+        rests_on: [prompt.instruction, prompt.labels]
       - >-
-        The prompt is ours, and gives the words without the sentence's text. Examples come from dev,
-        which is the reserved 10%, and every model is tested on the same 20%.
-      - >-
-        Gemma is fine-tuned on that one prompt and its JSON, with LoRA at a rate of 1e-4. The paper
-        uses five instructions, CoNLL-U replies and 1e-5.
+        A prompt gives the words without the sentence's text. Examples come from dev, and every model
+        is scored on the test part alone; the paper leaves only its examples out of its evaluation.
+      - The paper does not say how it scores a malformed reply. Here its missing cells are errors.
+      - text: >-
+          Gemma is fine-tuned on the one prompt and its JSON, with LoRA at a rate of 1e-4, and its
+          runs differ by seed. The paper uses CoNLL-U replies and 1e-5, and its runs differ by
+          instruction.
+        models: [gemma_12b_pooled, gemma_12b_tuned]
+        rests_on: [training.lr, training.lora, start_from]
 
   afrisud_transfer:
     title: Cross-lingual transfer to AfriSUD
@@ -145,8 +219,20 @@ studies:
     shots: [0, 1, 2]
     seeds: [13, 14, 15, 16, 17]
     scoring: strict
+    protocol: afrisud_transfer
     deviations:
-      - The paper does not name its English, French, Afrikaans, Arabic and Romanian treebanks.
+      - *split
+      - *strict
+      - *igbo
+      - text: >-
+          The paper does not name or size its English, French, Afrikaans, Arabic and Romanian
+          treebanks. Ours are split as in the study `paper`, which also caps French.
+        treebanks: [eng, fra, afr, ara, ron]
+        rests_on: [split, cap]
+      - text: >-
+          The paper does not say what a shot is. Here it is one of the target's training sentences,
+          on which the model goes on training for ten epochs.
+        rests_on: [few_shot, shots]
       - >-
-        The paper does not say what a shot is. Here it is one of the target's training sentences,
-        on which the model goes on training for ten epochs.
+        A source's mean leaves out the targets whose training sets it holds. The paper does not say
+        that its means do.

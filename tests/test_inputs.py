@@ -12,10 +12,10 @@ from depspectrum import InputError
 from depspectrum.config.configuration import load_configuration
 from depspectrum.config.families import parser_settings
 from depspectrum.data.conllu_files import read_sentences
+from depspectrum.descriptions import inputs_in_words
 from depspectrum.networks.inputs.batches import collate
 from depspectrum.networks.network import Network
 from depspectrum.records import RunRecord
-from depspectrum.reporting.report_data import inputs_in_words
 from depspectrum.training.loop import Trainer
 
 TAGS = re.compile(r"\t(NOUN|VERB|ADJ|ADP|PUNCT)\t")

@@ -3,9 +3,32 @@
 The names in `__all__` are the public interface. Every submodule is internal.
 """
 
-from depspectrum.api import advise, analyse, bundle, check, compare, export, load, rebuild, score, train
+from depspectrum.api import (
+    advise,
+    analyse,
+    bundle,
+    check,
+    compare,
+    export,
+    load,
+    rebuild,
+    score,
+    train,
+)
 from depspectrum.errors import InputError
 from depspectrum.version import VERSION
 
 __version__ = VERSION
-__all__ = ["InputError", "advise", "analyse", "bundle", "check", "compare", "export", "load", "rebuild", "score", "train"]
+__all__ = [
+    "InputError",
+    "advise",
+    "analyse",
+    "bundle",
+    "check",
+    "compare",
+    "export",
+    "load",
+    "rebuild",
+    "score",
+    "train",
+]

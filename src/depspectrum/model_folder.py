@@ -45,7 +45,8 @@ def has_transformer(folder: ModelFolder) -> bool:
 
 
 def require_whole(folder: ModelFolder) -> None:
-    if missing := [file for file in own_files(folder) if not file.is_file()]:
+    needed = (file for file in own_files(folder) if file != folder.card)
+    if missing := [file for file in needed if not file.is_file()]:
         raise InputError(f"{missing[0]} is missing. Copy the whole model folder again.")
 
 
@@ -53,13 +54,15 @@ def require_room(settings: ParserSettings, folder: ModelFolder) -> None:
     """Before training, so that no time is spent on a model that cannot be saved."""
     _finish_saving(folder)
     try:
-        _refuse_to_replace(_usual_files(settings, folder), folder)
+        _refuse_to_replace([*_usual_files(settings, folder), folder.card], folder)
     except DamagedError:
         raise InputError(f"{folder.record} is not a model's. Move it, or change --out.") from None
 
 
-def save_model(engine: Engine, path: Path) -> None:
+def save_model(engine: Engine, path: Path, card: str | None = None) -> None:
     with _saving(ModelFolder(path)) as staged:
+        if card:
+            staged.card.write_text(card, encoding="utf-8")
         calibration = engine.write(staged) or Calibration()
         settings = engine.settings.model_dump(mode="json")
         _list_files(

@@ -189,6 +189,22 @@ class ReportFolder(Folder):
         return ReportFolder(self.path / "partial")
 
 
+class BundleFolder(Folder):
+    TEXT = Path("text")  # files of the results, at their own paths
+
+    readme = Inside("README.txt")
+    records = Inside("records.json")
+    settings = Inside("settings.yaml")
+    checksums = Inside("SHA256SUMS")
+
+    @property
+    def report(self) -> ReportFolder:
+        return ReportFolder(self.path / "report")
+
+    def split(self, treebank: str) -> Path:
+        return self.path / "splits" / f"{treebank}.csv"
+
+
 class AdviceFolder(Folder):
     page = Inside("report.html")
     model = Inside("model")

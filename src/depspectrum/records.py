@@ -31,8 +31,12 @@ class Record(Value):
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        return cls.from_json(path.read_bytes(), path)
+
+    @classmethod
+    def from_json(cls, text: bytes, path: Path) -> Self:
         try:
-            values = json.loads(path.read_text(encoding="utf-8"))
+            values = json.loads(text.decode())
             if values["format_version"] > cls.VERSION:
                 raise InputError(
                     f"{path} has format version {values['format_version']}, and this release "

@@ -25,6 +25,7 @@ from depspectrum.errors import InputError
 from depspectrum.families import family, load_engine
 from depspectrum.families.contract import Runtime, TrainingJob, TrainingResult
 from depspectrum.files import sizes_and_times, write_text
+from depspectrum.model_card import model_card
 from depspectrum.model_folder import require_whole, save_model, stored_settings
 from depspectrum.paths import ModelFolder, RunFolder
 from depspectrum.plan.adoption import version_1_origin
@@ -54,17 +55,22 @@ class Run:
 
     def save(self, folder: Path) -> None:
         self._require_weights()
-        save_model(self.result.engine, folder)
+        save_model(self.result.engine, folder, model_card(self._as_record()))
 
     def keep_if_wanted(self, folder: Path, keep: KeepWeights) -> None:
+        if self.settings.TRAINED_ELSEWHERE:
+            return
         if keep == "all" or (keep == "small" and self.result.megabytes < SMALL_WEIGHTS_MB):
             self.save(folder)
 
     def record(self, out: RunFolder) -> None:
+        _write_history(self.result.history, out.history)
+        self._as_record().write(out.record)
+
+    def _as_record(self) -> RunRecord:
         settings, data, result = self.settings, self.job.data, self.result
         start = self.basis.inputs.get(STARTING_MODEL)
-        _write_history(result.history, out.history)
-        RunRecord(
+        return RunRecord(
             settings=settings.model_dump(mode="json"),
             seed=self.job.seed,
             status="diverged" if result.diverged else "finished",
@@ -84,7 +90,7 @@ class Run:
             threads=torch.get_num_threads(),
             versions=provenance.versions(settings.LIBRARIES) | result.versions,
             finished_at=datetime.now(UTC).replace(microsecond=0),
-        ).write(out.record)
+        )
 
     def _require_weights(self) -> None:
         if self.result.diverged and not self.result.history:

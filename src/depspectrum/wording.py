@@ -35,11 +35,11 @@ def both_p_values(asymptotic: float | None, small_sample: float | None) -> str:
     return ABSENT if asymptotic is None else f"{p_value(asymptotic)} ({p_value(small_sample)})"
 
 
-def listed(items: Iterable[str], limit: int | None = None) -> str:
+def listed(items: Iterable[str], limit: int | None = None, joiner: str = "and") -> str:
     words = list(items)
     if limit is not None and len(words) > limit:
         words = [*words[:limit], f"{len(words) - limit} more"]
-    return " and ".join([", ".join(words[:-1]), words[-1]]) if words[1:] else "".join(words)
+    return f" {joiner} ".join([", ".join(words[:-1]), words[-1]]) if words[1:] else "".join(words)
 
 
 def plural(count: int, noun: str) -> str:

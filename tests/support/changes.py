@@ -12,8 +12,8 @@ from depspectrum.config.base import merge, nest
 from depspectrum.config.configuration import load_configuration
 from depspectrum.plan import Plan
 from depspectrum.plan.state import State
+from depspectrum.reporting.collect import sort_runs
 from depspectrum.reporting.plan_text import plan_as_json
-from depspectrum.reporting.study_records import study_records
 from tests.support import toy
 from tests.support.commands import ROOT, call, records_in, toy_study, write_yaml
 
@@ -85,7 +85,7 @@ class Study:
     def missing_from_partial(self):
         with chdir(self.folder):
             plan = Plan.for_study(load_configuration(self.values), "mine")
-            return len(study_records(plan, State(plan)).missing)
+            return len(sort_runs(plan, State(plan))[1])
 
     def records(self):
         return records_in(self.results)

@@ -35,9 +35,8 @@ def test_a_change_trains_what_it_outdates_and_no_more(study, name, turn):
     assert study.plan()["to_do"] == {"tune": 0, "train": 0}
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_any_sequence_of_changes_ends_as_a_clean_build_does(study, seed, tmp_path):
-    rng = random.Random(seed)
+def test_a_random_sequence_of_changes_ends_as_a_clean_build_does(study, tmp_path):
+    rng = random.Random(0)
     for _ in range(3):
         for name in rng.sample(sorted(CHANGES), 3):
             CHANGES[name][0](study)

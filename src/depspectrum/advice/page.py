@@ -133,7 +133,7 @@ def _outlook(advice: Advice) -> Table:
 
 
 def _outlook_figure(advice: Advice) -> Figure:
-    drawing = figure.Figure(figsize=(6, 3), layout="constrained")
+    drawing = figure.Figure(figsize=(4.2, 2.1), layout="constrained")
     axes, extrapolations = drawing.subplots(), advice.extrapolations
     sizes = [each.sentences for each in extrapolations]
     axes.plot(*zip(*advice.measured.items(), strict=True), label="Measured", **nth_look(0))

@@ -119,7 +119,7 @@ def _bootstraps(score_tables: ScoreTables, metric: str) -> dict[str, Bootstrap]:
 def _means(score_tables: ScoreTables) -> pd.DataFrame:
     groups = score_tables.scores.groupby([*CELL, "model"], sort=False)
     tables = []
-    for metric in score_tables.metrics:
+    for metric in (*score_tables.metrics, *score_tables.content_metrics):
         table = groups[metric].agg(mean="mean", sd="std", runs="count")
         if f"{metric}_sd" in score_tables.scores:  # a table of means brings its own
             table["sd"] = table["sd"].fillna(groups[f"{metric}_sd"].first())

@@ -18,6 +18,7 @@ from depspectrum.data.sentences import FAULTS
 from depspectrum.errors import InputError, unknown
 from depspectrum.file_kinds import file_kind, refuse_documents
 from depspectrum.records import Counts
+from depspectrum.tasks.parsing.content_words import CONTENT_METRICS
 
 METRICS = ("las", "uas", "upos")
 CELL = ["treebank", "train_sentences"]  # one test set and one amount of training data
@@ -35,6 +36,11 @@ class ScoreTables:
     @property
     def metrics(self) -> list[str]:
         return [metric for metric in METRICS if metric in self.scores]
+
+    @property
+    def content_metrics(self) -> list[str]:
+        """These are only averaged, since an F1 is not the share of one set of words."""
+        return [metric for metric in CONTENT_METRICS if metric in self.scores]
 
     @property
     def models(self) -> list[str]:
@@ -181,6 +187,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "mattr": _up_to(1),
     **dict.fromkeys(set(COVARIATES) - {"mattr"}, _up_to(100)),
     **dict.fromkeys((*METRICS, *(f"{metric}_sd" for metric in METRICS)), _up_to(100)),
+    **dict.fromkeys(CONTENT_METRICS, _up_to(100)),
     **dict.fromkeys(("train_sentences", "dev_sentences", "test_sentences", "train_words"), _count),
     **dict.fromkeys(("parameters", "replies", *FAULT_COLUMNS.values()), _count),
     "seconds": _count,

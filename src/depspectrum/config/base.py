@@ -15,7 +15,7 @@ PROJECT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.par
 NAME_PATTERN = r"\w[\w.\-]*"  # names become folders and Snakemake wildcards
 FOLDER_PATTERN = r"[^/]+"
 LOCATIONS = ("url", "hub", "package", "path", "treebanks")
-_ABOUT_A_SOURCE = ("source", "texts", "format", "trusted")
+_ABOUT_A_SOURCE = ("source", "texts", "format", "trusted", "credit")
 
 Name = Annotated[str, pydantic.StringConstraints(pattern=f"^{NAME_PATTERN}$")]
 Fraction = Annotated[float, pydantic.Field(ge=0, lt=1)]

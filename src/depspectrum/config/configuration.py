@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import NonNegativeFloat
@@ -120,6 +119,9 @@ def _check_study(study: Study, configuration: Configuration, where: str) -> None
     require_known("treebank", study.treebanks, treebanks, f"{where}.treebanks")
     require_known("treebank", study.targets, treebanks, f"{where}.targets")
     require_known("model", study.models, models, f"{where}.models")
+    require_known(
+        "study", filter(None, [study.protocol]), configuration.studies, f"{where}.protocol"
+    )
     needs = list(product((*study.treebanks, *study.targets), ["test"]))
     if any(models[model].grid for model in study.models):
         needs += product(study.treebanks, ["dev"])

@@ -138,3 +138,14 @@ class LanguageModelSettings(settings.ParserSettings):
     @property
     def prompting(self) -> settings.Prompting:
         return settings.Prompting(self.prompt, self.endpoint)
+
+    @property
+    def description(self) -> str:
+        if self.training is None:
+            return "a prompted language model"
+        lora = self.training.lora
+        return "a fine-tuned language model" + (f" (LoRA of rank {lora.rank})" if lora else "")
+
+    @property
+    def references(self) -> list[str]:
+        return ["hu2022"] if self.training and self.training.lora else []

@@ -9,6 +9,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_va
 from depspectrum.config import settings
 from depspectrum.config.base import Fraction, Frozen
 from depspectrum.config.sources import PretrainedSource
+from depspectrum.wording import listed, plural
 
 
 class Words(Frozen):
@@ -124,6 +125,24 @@ class NetworkSettings(settings.ParserSettings):
     def layers(self) -> int:
         return self.encoder.layers + (2 if self.inputs.transformer else 1)
 
+    @property
+    def description(self) -> str:
+        parts, transformer = [], self.inputs.transformer
+        if transformer:
+            state = "frozen" if transformer.frozen else "fine-tuned"
+            kept = f" cut to {plural(transformer.layers, 'layer')}" if transformer.layers else ""
+            parts.append(f"a {state} transformer{kept}")
+        if self.inputs.tags == "predicted":
+            parts.append("a joint tagger")
+        if self.encoder.layers:
+            layers = plural(self.encoder.layers, "layer")
+            parts.append(f"a BiLSTM of {layers} of size {self.encoder.hidden}")
+        return f"{self._kind} with {listed(parts)}" if parts else self._kind
+
+    @property
+    def _kind(self) -> str:
+        raise NotImplementedError
+
     def for_trial(self) -> Self:
         epochs, patience = math.ceil(self.epochs / 4), math.ceil(self.training.patience / 2)
         return self.changed({"training.epochs": epochs, "training.patience": patience})
@@ -133,12 +152,38 @@ class GraphSettings(NetworkSettings):
     family: Literal["graph"]
     decoder: GraphDecoder = GraphDecoder()
 
+    @property
+    def references(self) -> list[str]:
+        trees = ["koo2007"] if self.decoder.loss == "trees" else []
+        return ["dozat2017", *trees, *(["gajo2025"] if self.decoder.scale else [])]
+
+    @property
+    def _kind(self) -> str:
+        scaled = "scaled " if self.decoder.scale else ""
+        return f"a {scaled}biaffine {'TreeCRF' if self.decoder.loss == 'trees' else 'parser'}"
+
 
 class SecondOrderSettings(NetworkSettings):
     family: Literal["second_order"]
     decoder: SecondOrderDecoder = SecondOrderDecoder()
 
+    @property
+    def references(self) -> list[str]:
+        return ["zhang2020"]
+
+    @property
+    def _kind(self) -> str:
+        return "a second-order TreeCRF"
+
 
 class PointerSettings(NetworkSettings):
     family: Literal["stack_pointer"]
     decoder: PointerDecoder = PointerDecoder()
+
+    @property
+    def references(self) -> list[str]:
+        return ["ma2018"]
+
+    @property
+    def _kind(self) -> str:
+        return f"a stack-pointer parser (beam {self.decoder.beam})"

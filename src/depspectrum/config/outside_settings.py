@@ -7,8 +7,8 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from depspectrum.config.base import PROJECT, Frozen
-from depspectrum.config.settings import Ability, InputSettings, ParserSettings, Representation
+from depspectrum.config.base import PROJECT
+from depspectrum.config.settings import Ability, InputSettings, ParserSettings
 from depspectrum.errors import unknown
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")  # ${NAME} is the shell's
@@ -18,7 +18,7 @@ _OWN = {
     "parse": ("model", "input", "output"),
     "version": (),
 }
-_REQUIRED = {"train": ("train", "model"), "parse": ("input", "output"), "version": ()}
+_REQUIRED = {"train": ("model",), "parse": ("input", "output"), "version": ()}
 
 
 def filled(template: str, values: Mapping[str, object]) -> str:
@@ -98,6 +98,10 @@ class CommandSettings(OutsideSettings):
     def description(self) -> str:
         options = ", ".join(f"{name} = {value}" for name, value in self.options.items())
         return "an outside parser, run by its own commands" + (f" ({options})" if options else "")
+
+    @property
+    def references(self) -> list[str]:
+        return ["straka2017"] if "run_udpipe.py" in self.train else []
 
 
 class PredictionsSettings(OutsideSettings):

@@ -157,6 +157,11 @@ class ParserSettings(Frozen):
         """What kind of parser it is, as a phrase. Its inputs and its training are told apart."""
         raise NotImplementedError
 
+    @property
+    def references(self) -> list[str]:
+        """Keys of resources/references.bib, for its method."""
+        return []
+
     def for_run(self, treebank: str, size: int | str, seed: int) -> Self:
         return self
 

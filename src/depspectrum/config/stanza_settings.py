@@ -67,6 +67,15 @@ class StanzaSettings(ParserSettings):
         """Its history has a row for each of the parser's evaluations."""
         return max(1, self.parser.max_steps // self.parser.eval_interval)
 
+    @property
+    def description(self) -> str:
+        tagger = " after its tagger" if self.inputs.tags == "predicted" else ""
+        return f"Stanza's parser{tagger}, trained for at most {self.parser.max_steps:,} steps"
+
+    @property
+    def references(self) -> list[str]:
+        return ["qi2020"]
+
     def steps(self, sentences: int, words: int) -> int:
         return min(self.parser.eval_interval, self.parser.max_steps)
 

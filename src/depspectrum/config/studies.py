@@ -32,6 +32,17 @@ class Comparison(Frozen):
     rivals: Distinct[str]
 
 
+class Deviation(Frozen):
+    """A difference from a paper. It is shown only while it holds."""
+
+    text: str
+    models: tuple[str, ...] = ()  # if any are given, the report must have one
+    treebanks: tuple[str, ...] = ()
+    rests_on: tuple[
+        str, ...
+    ] = ()  # dotted keys, of those or of the study, that must be as built in
+
+
 class Study(Frozen):
     title: str | None = None
     treebanks: Distinct[str]
@@ -46,7 +57,9 @@ class Study(Frozen):
     covariate: Covariate = "mattr"
     series: dict[str, Distinct[str]] = {}  # noqa: RUF012 (pydantic copies defaults)
     beside_published: bool = False
-    deviations: tuple[str, ...] = ()
+    relations: tuple[str, ...] = ()  # for the error analysis, in place of the commonest
+    protocol: str | None = None  # the built-in study whose design it is held against
+    deviations: tuple[str | Deviation, ...] = ()
 
     @model_validator(mode="after")
     def _name_own_models(self) -> Self:

@@ -64,7 +64,11 @@ class CommandParser:
             return {}
         said = self.scratch / "version.txt"
         self.run(f"({self.settings.version}) > {{output}} 2>&1", output=said)
-        return {OUTSIDE_PARSER: " ".join(said.read_text(encoding="utf-8", errors="replace").split())[:200]}
+        return {
+            OUTSIDE_PARSER: " ".join(said.read_text(encoding="utf-8", errors="replace").split())[
+                :200
+            ]
+        }
 
     def run(self, template: str, **own: object) -> None:
         shell, python = self._shell()

@@ -80,6 +80,11 @@ class Catalogue(Frozen):
         """Without the optional ones whose files are not there."""
         return [n for n in treebanks if not self.treebanks[n].optional or self.has_files(n)]
 
+    def absent(self) -> list[str]:
+        """The optional ones whose files are known not to be there."""
+        known = {*self.undecided(self.treebanks), *self.present(self.treebanks)}
+        return [name for name in self.treebanks if name not in known]
+
     def has_files(self, treebank: str) -> bool:
         try:
             return bool(self.members(treebank) or self.corpus(treebank).files())

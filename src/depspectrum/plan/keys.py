@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from depspectrum.config.models import Origin, Size
+from depspectrum.config.studies import ensemble_of
 
 TUNING_SEED = 0
 
@@ -26,6 +27,11 @@ class EnsembleKey(NamedTuple):
     model: str
     size: Size
     seeds: str
+
+    @property
+    def name(self) -> str:
+        """Among a study's models."""
+        return ensemble_of(self.model)
 
     @property
     def members(self) -> list[RunKey]:

@@ -7,9 +7,10 @@ from depspectrum.analysis.crossover import Contrast, Crossover
 from depspectrum.analysis.curves import Curve
 from depspectrum.analysis.differences import Difference, Leader, mean_over_languages
 from depspectrum.analysis.trends import MIN_LANGUAGES, Trend
+from depspectrum.descriptions import GOLD_LEMMAS, GOLD_TAGS
 from depspectrum.reporting.exhibits.transfer import best_sources
 from depspectrum.reporting.notes import reason
-from depspectrum.reporting.report_data import GOLD_LEMMAS, GOLD_TAGS, ReportData
+from depspectrum.reporting.report_data import ReportData
 from depspectrum.wording import interval, listed, number, plural
 
 
@@ -29,7 +30,7 @@ def answer(report: ReportData) -> Answer:
         if metric in findings.compared_metrics:
             for pair in findings.pairs_with(metric):
                 comparisons += [opening + s for s in _comparison(report, Contrast(*pair, metric))]
-    if findings.pairs and findings.score_tables.counts and findings.means["runs"].max() < 2:
+    if findings.pairs and findings.score_tables.counts and report.most_runs < 2:
         comparisons.append(
             "With one seed, these allow for the test sentences but not for luck in training."
         )

@@ -1,6 +1,6 @@
 """What a study's report warns of."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 import pandas as pd
@@ -8,7 +8,6 @@ import pandas as pd
 from depspectrum.analysis.score_tables import FAULT_COLUMNS, read_score_tables
 from depspectrum.paths import PARTS, PUBLISHED_SCORES, PUBLISHED_TREEBANKS
 from depspectrum.plan import Plan, RunKey
-from depspectrum.reporting.report_data import model_labels
 from depspectrum.reporting.study_records import StudyRecords
 from depspectrum.wording import listed, number, plural
 
@@ -18,16 +17,16 @@ NOTABLE_OVERLAP = 5  # per cent
 def gaps(study: StudyRecords) -> list[str]:
     warnings = []
     if study.missing:
-        share = f"{len(study.missing)} of {len(study.plan.runs())}"
+        share = (
+            f"{len(study.missing)} of {len(study.runs) + len(study.missing) + len(study.repeated)}"
+        )
         warnings.append(f"Incomplete: {share} runs are missing or out of date.")
         warnings += _named("Missing", study.missing)
-    if waiting := len(study.plan.ensembles()) - len(study.ensembles):
+    if waiting := study.waiting_ensembles:
         warnings.append(f"Incomplete: {plural(waiting, 'ensemble')} still to be voted and scored.")
-    plan = study.plan
-    expected = sum(each.source in study.runs for each in plan.transfers())
-    if waiting := expected - len(study.transfers):
+    if waiting := study.waiting_transfers:
         warnings.append(f"Incomplete: {plural(waiting, 'transfer')} still to be scored.")
-    warnings += absences(plan)
+    warnings += absences(study.plan, study.undecided, study.absent)
     diverged = [key for key, run in study.runs.items() if run.status == "diverged"]
     warnings += _named("Diverged, and scored with the best weights from before that", diverged)
     if study.plan.study.beside_published:
@@ -35,12 +34,14 @@ def gaps(study: StudyRecords) -> list[str]:
     repeats = {
         f"{key.treebank} has only {sentences:,} training sentences, so the size {key.size} "
         "repeats another and is left out."
-        for key, sentences in study.repeated.items()
+        for key, sentences in study.repeated
     }
     return warnings + sorted(repeats)
 
 
-def reply_warnings(plan: Plan, scores: pd.DataFrame, transfers: pd.DataFrame) -> Iterator[str]:
+def reply_warnings(
+    labels: Mapping[str, str], scores: pd.DataFrame, transfers: pd.DataFrame
+) -> Iterator[str]:
     elsewhere = transfers.query("source != target") if len(transfers) else transfers
     for where, table in (("", scores), (" on the targets", elsewhere)):
         if "replies" not in table:
@@ -48,7 +49,7 @@ def reply_warnings(plan: Plan, scores: pd.DataFrame, transfers: pd.DataFrame) ->
         for model, runs in table.dropna(subset="replies").groupby("model", sort=False):
             if faults := runs[list(FAULT_COLUMNS.values())].to_numpy().sum():
                 share = f"{number(faults)} of {number(runs['replies'].sum())}"
-                yield f"{model_labels(plan)[model]}: {share} replies{where} were malformed."
+                yield f"{labels[model]}: {share} replies{where} were malformed."
 
 
 def overlap_warnings(transfers: pd.DataFrame) -> Iterator[str]:
@@ -77,10 +78,10 @@ def _named(heading: str, runs: list[RunKey]) -> list[str]:
 def size_differences(study: StudyRecords) -> list[str]:
     published = read_score_tables(PUBLISHED_SCORES, PUBLISHED_TREEBANKS).treebanks
     differences = []
-    for name in study.manifests:
+    for name, facts in study.treebanks.items():
         if name not in published.index:
             continue
-        ours = [study.manifests[name].parts[part].sentences for part in PARTS]
+        ours = [facts.manifest.parts[part].sentences for part in PARTS]
         theirs = [int(published.loc[name, f"{part}_sentences"]) for part in PARTS]
         if ours != theirs:
             differences.append(
@@ -90,11 +91,10 @@ def size_differences(study: StudyRecords) -> list[str]:
     return differences
 
 
-def absences(plan: Plan) -> Iterator[str]:
-    undecided, present = plan.undecided(plan.treebanks), plan.present(plan.treebanks)
+def absences(plan: Plan, undecided: list[str], absent: list[str]) -> Iterator[str]:
     for name, treebank in plan.treebanks.items():
         about = f"{treebank.language} ({name})"
         if name in undecided:
             yield f"{about} is optional, and is counted once its source has been fetched."
-        elif name not in present:
+        elif name in absent:
             yield f"{about} is left out: {treebank.source.location} has none of its files."

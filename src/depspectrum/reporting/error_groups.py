@@ -13,7 +13,7 @@ from depspectrum.reporting.table import Text, terminal_table
 from depspectrum.wording import number
 
 OUTCOMES = {"Right": "#0072B2", "Wrong label only": "#E69F00", "Wrong head": "#bdbdbd"}
-POOLED = "Pooled over seeds and treebanks, each at its largest size."
+POOLED = "Pooled over a model's runs at each treebank's largest size."
 
 
 def group_cells(group: Group) -> list[str]:

@@ -14,25 +14,31 @@ from matplotlib import figure, ticker
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from depspectrum.reporting.latex import COLUMN_CM, PAGE_CM
 from depspectrum.reporting.report_data import ReportData
 
 # Okabe and Ito's colours, ordered so that neighbours also differ in lightness.
 _COLOURS = ("#0072B2", "#E69F00", "#000000", "#CC79A7", "#009E73", "#D55E00", "#56B4E9")
 _MARKERS = "osD^vPX*"
 _DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))
+COLUMN_INCHES, PAGE_INCHES = COLUMN_CM / 2.54, PAGE_CM / 2.54
+_PAGE_HEIGHT, _LEAST_PANEL_HEIGHT = 7.8, 1.15  # in inches, leaving room for a legend and a caption
 GREY = "#666666"
 SIZES = "Training sentences (log scale)"
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a name with $ in it stays text
-    "font.size": 9,
-    "axes.titlesize": 9.5,
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
     "axes.axisbelow": True,
     "grid.color": "#ececec",
-    "lines.markersize": 5,
-    "lines.linewidth": 1.5,
+    "lines.markersize": 3.5,
+    "lines.linewidth": 1.1,
     "pdf.fonttype": 42,
 }
 
@@ -48,7 +54,7 @@ class Figure:
         assert self.drawing is not None
         buffer = io.BytesIO()
         with mpl.rc_context(STYLE):
-            self.drawing.savefig(buffer, format=extension, dpi=170)
+            self.drawing.savefig(buffer, format=extension, dpi=240)
         return buffer.getvalue()
 
 
@@ -65,34 +71,45 @@ def nth_look(index: int) -> dict[str, Any]:
 
 
 def panels(
-    report: ReportData, count: int, height: float = 3.1, share_y: bool = True
+    report: ReportData, count: int, height: float = 2.1, share_y: bool = True
 ) -> tuple[figure.Figure, list[Axes]]:
-    columns = 2 if count == 4 else min(count, 3)
+    """One panel is as wide as a paper's column, and more are as wide as its page."""
+    columns = 2 if count == 4 else min(count, 3 if count <= 12 else 4)
     rows = math.ceil(count / columns)
-    size = (9 if columns > 1 else 6, 0.3 + height * rows)
+    height = min(height, max(_PAGE_HEIGHT / rows, _LEAST_PANEL_HEIGHT))
+    size = (PAGE_INCHES if columns > 1 else COLUMN_INCHES, height * rows)
     drawing = figure.Figure(figsize=size, layout="constrained")
     grid = list(drawing.subplots(rows, columns, squeeze=False, sharey=share_y).flat)
     for unused in grid[count:]:
         unused.remove()
     if report.published:
-        drawing.suptitle("From the published scores", x=0.995, ha="right", size=8, color=GREY)
+        drawing.suptitle("From the published scores", x=0.995, ha="right", size=7, color=GREY)
     return drawing, grid[:count]
 
 
 def label(axes: Axes, title: str, x: str, y: str) -> None:
-    axes.set_title(textwrap.fill(title, 38))
-    axes.set_xlabel(x)
-    if (place := axes.get_subplotspec()) and place.is_first_col():
+    place = axes.get_subplotspec()
+    assert place
+    characters = {1: 40, 2: 44, 3: 28}.get(place.get_gridspec().ncols, 20)
+    axes.set_title(textwrap.fill(title, characters))
+    axes.set_xlabel(textwrap.fill(x, characters + 6))
+    if place.is_first_col():
         axes.set_ylabel(y)
 
 
 def legend(drawing: figure.Figure, entries: Sequence[tuple[str, dict[str, Any]]]) -> None:
-    longest = 10 + max(len(name) for name, _ in entries)  # in characters, with its line
+    """The figure grows to hold it."""
+    characters = int(16 * drawing.get_figwidth())
+    names = [textwrap.fill(name, characters - 8) for name, _ in entries]
+    longest = 8 + max(map(len, names))  # with its line
+    columns = int(np.clip(characters // longest, 1, 4))
+    lines = sum(1 + name.count("\n") for name in names)
+    drawing.set_figheight(drawing.get_figheight() + 0.1 + 0.16 * math.ceil(lines / columns))
     drawing.legend(
         [Line2D([], [], **style) for _, style in entries],
-        [name for name, _ in entries],
+        names,
         loc="outside lower center",
-        ncols=int(np.clip(15 * drawing.get_figwidth() // longest, 1, 4)),
+        ncols=columns,
         frameon=False,
         handlelength=3,
     )

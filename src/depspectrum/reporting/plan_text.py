@@ -49,7 +49,7 @@ def plan_as_text(configuration: Configuration, name: str) -> str:
         *_downloads(plan),
         _disk(plan, *further_megabytes(plan, runs, configuration)),
         *_checkpoints(checkpoint_sizes(plan, records, measured)[:JOBS_AT_ONCE]),
-        *absences(plan),
+        *absences(plan, plan.undecided(plan.treebanks), plan.absent()),
         *_absent_sources(plan),
     ]
     return "\n".join(lines)

@@ -10,6 +10,7 @@ from depspectrum.analysis.findings import find
 from depspectrum.analysis.score_tables import read_score_tables
 from depspectrum.config.configuration import load_configuration
 from depspectrum.config.studies import COVARIATES, Covariate
+from depspectrum.descriptions import inputs_in_words
 from depspectrum.errors import InputError, unknown
 from depspectrum.files import atomic, sha256, write_text
 from depspectrum.paths import PUBLISHED_SCORES, PUBLISHED_TREEBANKS, ReportFolder
@@ -19,9 +20,12 @@ from depspectrum.records import ReportIndex
 from depspectrum.reporting.answer import answer
 from depspectrum.reporting.collect import collect
 from depspectrum.reporting.exhibits import sections
+from depspectrum.reporting.latex import table_as_latex
+from depspectrum.reporting.methods import Methods
 from depspectrum.reporting.notes import rer_with_notes
-from depspectrum.reporting.report_data import ReportData, inputs_in_words
+from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.scaling_csv import scaling_data
+from depspectrum.reporting.study_tables import report_data
 from depspectrum.reporting.table import Table, to_csv
 from depspectrum.reporting.templating import render
 from depspectrum.wording import listed
@@ -39,11 +43,11 @@ class Report:
 
 
 def report_on_study(plan: Plan, state: State, out: ReportFolder) -> Report:
-    return _write(collect(plan, state), out)
+    return write_report(report_data(collect(plan, state)), out)
 
 
 def report_on_language(plan: Plan, state: State, page: Path) -> None:
-    report = collect(plan, state)
+    report = report_data(collect(plan, state))
     language = report.treebank(plan.study.treebanks[0])
     report = replace(report, title=f"{report.title}: {language}")
     write_text(page, render(report, sections(report)))
@@ -60,7 +64,7 @@ def report_on_tables(
     if covariate not in COVARIATES:
         raise InputError(unknown("covariate", covariate, COVARIATES))
     report = _from_tables(scores, treebanks, counts, baseline, covariate)
-    return _write(report, ReportFolder(out), (scores, treebanks))
+    return write_report(report, ReportFolder(out), (scores, treebanks))
 
 
 def report_on_published(out: ReportFolder) -> Report:
@@ -80,7 +84,7 @@ def report_on_published(out: ReportFolder) -> Report:
             for name, each in settings.items()
         },
     )
-    return _write(published, out)
+    return write_report(published, out)
 
 
 def _from_tables(
@@ -106,7 +110,7 @@ def _from_tables(
     )
 
 
-def _write(report: ReportData, out: ReportFolder, inputs: tuple[Path, ...] = ()) -> Report:
+def write_report(report: ReportData, out: ReportFolder, inputs: tuple[Path, ...] = ()) -> Report:
     parts, findings = sections(report), report.findings
     rer = rer_with_notes(findings)
     headline = "\n".join([str(answer(report)), *report.warnings])
@@ -115,13 +119,15 @@ def _write(report: ReportData, out: ReportFolder, inputs: tuple[Path, ...] = ())
         files[out.scores] = to_csv(findings.score_tables.scores)
         files[out.counts] = to_csv(counts_table(findings.score_tables))
         files[out.treebanks] = to_csv(findings.score_tables.treebanks.reset_index())
+        methods = Methods.of(report, report.study)
+        files |= {out.methods: methods.latex(), out.references: methods.bibtex()}
     if len(report.transfers):
         files[out.transfers] = to_csv(report.transfers)
     for item in (item for section in parts for item in section.items):
         if isinstance(item, Table):
             files[out.table(item.name, "csv")] = item.csv()
             if item.rows:
-                files[out.table(item.name, "tex")] = item.latex()
+                files[out.table(item.name, "tex")] = table_as_latex(item)
         elif item.drawing:
             files |= {out.figure(item.name, kind): item.encoded(kind) for kind in ("pdf", "png")}
     files[out.headline] = f"{headline}\nReport: {out.page}\n"

@@ -7,13 +7,9 @@ import pandas as pd
 
 from depspectrum.analysis.crossover import Contrast
 from depspectrum.analysis.findings import Findings
-from depspectrum.config.settings import ParserSettings
-from depspectrum.config.studies import ensemble_of
-from depspectrum.plan import Plan
+from depspectrum.descriptions import GOLD_LEMMAS, GOLD_TAGS
 from depspectrum.reporting.study_records import StudyRecords
-from depspectrum.wording import listed, plural
-
-GOLD_TAGS, GOLD_LEMMAS = "gold UPOS tags", "gold lemmas in place of forms"
+from depspectrum.wording import listed
 
 
 @dataclass(frozen=True)
@@ -33,6 +29,25 @@ class ReportData:
     @property
     def models(self) -> list[str]:
         return list(self.labels) or self.findings.score_tables.models
+
+    @property
+    def most_runs(self) -> int:
+        """Of one model on one training set."""
+        return int(self.findings.means["runs"].max())
+
+    @property
+    def seeds(self) -> str | None:
+        """What its means are over, in words. None if each score is that of one run."""
+        runs = self.findings.means["runs"]
+        if self.most_runs == 1:  # which may be a table of means
+            return "seeds" if self.findings.means["sd"].notna().any() else None
+        return f"{'' if runs[runs > 0].min() == self.most_runs else 'up to '}{self.most_runs} seeds"
+
+    @property
+    def error_bars(self) -> str:
+        if self.seeds:
+            return f"Mean test score, with one standard deviation over {self.seeds}."
+        return "Each point is one test score."
 
     def model(self, name: str) -> str:
         return self.labels.get(name, name)
@@ -73,25 +88,3 @@ class ReportData:
         if self.study:
             parts.append(f"Scoring rule: {self.study.plan.study.scoring}.")
         return " ".join(parts)
-
-
-def model_labels(plan: Plan) -> dict[str, str]:
-    labels = {name: plan.models[name].label or name for name in plan.study.models}
-    return labels | {ensemble_of(m): f"{labels[m]} (ensemble)" for m in plan.study.ensembles}
-
-
-def inputs_in_words(settings: ParserSettings, has_vectors: bool) -> list[str]:
-    inputs = settings.inputs
-    examples = settings.prompting.prompt.examples if settings.prompting else 0
-    given = {
-        "words in a prompt to a pretrained language model": "prompt" in inputs.representations,
-        "pretrained subword encoder": "encoder" in inputs.representations,
-        "words": "words" in inputs.representations,
-        "static vectors": has_vectors,
-        "characters": "characters" in inputs.representations,
-        GOLD_LEMMAS: inputs.lemmas,
-        GOLD_TAGS: inputs.tags == "gold",
-        "UPOS tags that it predicts itself": inputs.tags == "predicted",
-        f"{plural(examples, 'example')} from dev": examples > 0,
-    }
-    return [name for name, is_given in given.items() if is_given]

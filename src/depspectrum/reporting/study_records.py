@@ -1,73 +1,109 @@
-"""Which of a study's jobs have finished with today's settings, and their records."""
+"""All that a study's report rests on. It holds no word of a treebank, so it can be shared."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from functools import cached_property
 
-from depspectrum.analysis.relations import Tally
-from depspectrum.plan import EnsembleKey, Plan, RunKey, Transfer, jobs
-from depspectrum.plan.state import State
-from depspectrum.records import Coverage, Manifest, RunRecord, Selection, TextCount
+from depspectrum.analysis.relations import Arc, Tally
+from depspectrum.config.families import parser_settings
+from depspectrum.config.models import Size
+from depspectrum.config.settings import ParserSettings
+from depspectrum.plan import EnsembleKey, Plan, RunKey, Transfer
+from depspectrum.records import (
+    Coverage,
+    Manifest,
+    Record,
+    RunRecord,
+    ScoreRecord,
+    Selection,
+    TextCount,
+    Value,
+)
 
 
-@dataclass(frozen=True)
-class StudyRecords:
+class Scored(Value):
+    """A run or an ensemble, on its own test set."""
+
+    scores: ScoreRecord
+    content: dict[str, float] = {}  # noqa: RUF012 (CLAS, MLAS and BLEX, under the `ud` rule)
+    arcs: list[tuple[Arc, int]] = []  # noqa: RUF012 (only at a treebank's largest size)
+
+
+class ScoredRun(Scored):
+    key: RunKey
+    record: RunRecord
+
+
+class ScoredEnsemble(Scored):
+    key: EnsembleKey
+
+
+class ScoredTransfer(Value):
+    transfer: Transfer
+    scores: ScoreRecord
+    seen: bool  # the source holds the target's training set
+    overlap: float  # the percentage of test words in sentences that the source trains on
+
+
+class Search(Value):
+    treebank: str
+    model: str
+    size: Size
+    selection: Selection
+    trials: list[RunRecord]
+
+
+class TreebankFacts(Value):
+    manifest: Manifest  # without its problems, which quote words
+    coverage: Coverage | None
+    text: TextCount | None
+    covariates: dict[str, float | None]
+
+
+class StudyRecords(Record):
+    """Those of its jobs that have finished with today's settings."""
+
     plan: Plan
-    runs: dict[RunKey, RunRecord]
-    ensembles: list[EnsembleKey]
-    transfers: list[Transfer]
+    treebanks: dict[str, TreebankFacts]
+    scored_runs: list[ScoredRun]
+    ensembles: list[ScoredEnsemble]
+    transfers: list[ScoredTransfer]
+    searches: list[Search]
+    other_runs: list[RunRecord]  # few-shot runs, and those that others start from
     missing: list[RunKey]
-    repeated: dict[RunKey, int]  # left out, since another size has the same number of sentences
-    manifests: dict[str, Manifest]
-    coverages: dict[str, Coverage]
-    texts: dict[str, TextCount]
-    selections: dict[tuple[str, str, int | str], Selection]
-    trial_seconds: float
-    arcs: dict[tuple[str, str], Tally] = field(default_factory=dict)  # by treebank and model
+    repeated: list[tuple[RunKey, int]]  # left out, since another size has as many sentences
+    waiting_ensembles: int
+    waiting_transfers: int
+    undecided: list[str]  # optional treebanks whose sources have not been fetched
+    absent: list[str]
 
+    @cached_property
+    def runs(self) -> dict[RunKey, RunRecord]:
+        return {each.key: each.record for each in self.scored_runs}
 
-def study_records(plan: Plan, state: State) -> StudyRecords:
-    layout = plan.layout
-    runs: dict[RunKey, RunRecord] = {}
-    missing, seen, repeated = [], set(), {}
-    for key in plan.runs():
-        record = state.record(jobs.Train(key))
-        if record is None or not _is_reportable(jobs.Scoring(key, key.treebank), state):
-            missing.append(key)
-        elif (identity := key._replace(size=record.train.sentences)) in seen:
-            repeated[key] = record.train.sentences
-        else:
-            seen.add(identity)
-            runs[key] = record
-    treebanks = dict.fromkeys(key.treebank for key in runs)
-    coverages = {name: found for name in treebanks if (found := _coverage(name, plan, state))}
-    voted = [each for each in plan.ensembles() if set(each.members) <= runs.keys()]
-    transfers = [each for each in plan.transfers() if each.source in runs]
-    grids = dict.fromkeys(trial[:3] for trial in plan.trials())
-    selections = {grid: state.today.selection(jobs.Select(*grid)) for grid in grids}
-    trials = (state.record(jobs.Tune(trial)) for trial in plan.trials())
-    return StudyRecords(
-        plan=plan,
-        runs=runs,
-        ensembles=[each for each in voted if state.is_up_to_date(jobs.Vote(each))],
-        transfers=[t for t in transfers if _is_reportable(jobs.Scoring(t.run, t.target), state)],
-        missing=missing,
-        repeated=repeated,
-        manifests={name: Manifest.read(layout.data(name).manifest) for name in treebanks},
-        coverages=coverages,
-        texts={
-            name: TextCount.read(layout.data(name).fasttext_record)
-            for name in coverages
-            if plan.fasttext(name)
-        },
-        selections={grid: selection for grid, selection in selections.items() if selection},
-        trial_seconds=sum(trial.seconds for trial in trials if trial),
-    )
+    @property
+    def models(self) -> list[str]:
+        """Those that have a run."""
+        shown = {key.model for key in self.runs}
+        return [model for model in self.plan.study.models if model in shown]
 
+    def runs_of(self, model: str) -> dict[RunKey, RunRecord]:
+        return {key: run for key, run in self.runs.items() if key.model == model}
 
-def _is_reportable(scoring: jobs.Scoring, state: State) -> bool:
-    """The report reads a treebank's stored parts, so those must have today's sentences."""
-    return state.is_up_to_date(scoring.predictor) and state.today.is_as_stored(scoring.target)
+    def settings_of(self, model: str) -> list[ParserSettings]:
+        """As each of its runs had them."""
+        return [parser_settings(run.settings) for run in self.runs_of(model).values()]
 
+    @property
+    def trials(self) -> list[RunRecord]:
+        return [trial for search in self.searches for trial in search.trials]
 
-def _coverage(treebank: str, plan: Plan, state: State) -> Coverage | None:
-    is_used = any(plan.uses_vectors(treebank, model) for model in plan.study.models)
-    return state.today.coverage(treebank) if is_used else None
+    @cached_property
+    def arcs(self) -> dict[tuple[str, str], Tally]:
+        """By treebank and model."""
+        pooled: dict[tuple[str, str], Tally] = {}
+        named: list[tuple[str, str, Scored]] = [(*each.key[:2], each) for each in self.scored_runs]
+        named += [(each.key.treebank, each.key.name, each) for each in self.ensembles]
+        for treebank, model, scored in named:
+            if scored.arcs:
+                pooled.setdefault((treebank, model), Counter()).update(dict(scored.arcs))
+        return pooled

@@ -1,4 +1,4 @@
-"""A table as CSV, as LaTeX and in a terminal. In each of them, users' text stays text."""
+"""A table, as CSV and in a terminal. In both, users' text stays text."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,28 +8,6 @@ import rich.console
 import rich.table
 
 from depspectrum.wording import number
-
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "[": "{[}",  # these two would be read as arguments of the line break before them
-        "*": "{*}",
-        "\n": " ",
-        "±": r"$\pm$",
-        "−": "$-$",
-        "–": "--",
-        "β": r"$\beta$",
-        "ρ": r"$\rho$",
-        "χ": r"$\chi$",
-        "²": "$^2$",
-    }
-)
 
 
 class Best(str):
@@ -54,28 +32,9 @@ class Table:
     data: pd.DataFrame | None = None  # unrounded, for the CSV; by default, what is shown
 
     def csv(self) -> str:
-        shown = pd.DataFrame(self.rows, columns=self.headings)
-        return to_csv(shown if self.data is None or self.data.columns.empty else self.data)
-
-    def latex(self) -> str:
-        def line(cells: list[str]) -> str:
-            escaped = [(cell, cell.translate(_LATEX)) for cell in cells]
-            bold = [rf"\textbf{{{t}}}" if isinstance(cell, Best) else t for cell, t in escaped]
-            return " & ".join(bold) + r" \\"
-
-        columns = "".join("l" if isinstance(heading, Text) else "r" for heading in self.headings)
-        caption = f"{self.title.split('. ', 1)[-1]}. {self.caption}".translate(_LATEX)
-        lines = [
-            r"% Needs \usepackage{booktabs}",
-            r"\begin{table}\centering\small",
-            rf"\begin{{tabular}}{{{columns}}}\toprule",
-            line(self.headings) + r" \midrule",
-            *map(line, self.rows),
-            r"\bottomrule\end{tabular}",
-            rf"\caption{{{caption}}}\label{{tab:{self.name}}}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
+        if self.data is None or self.data.columns.empty:
+            return rows_as_csv(self.headings, self.rows)
+        return to_csv(self.data)
 
 
 def with_deviations(values: Sequence[tuple[float, float]]) -> list[str]:
@@ -86,6 +45,10 @@ def with_deviations(values: Sequence[tuple[float, float]]) -> list[str]:
         cell = number(mean, 2) if pd.isna(sd) else f"{number(mean, 2)} ± {sd:.2f}"
         cells.append(Best(cell) if mean == highest else cell)
     return cells
+
+
+def rows_as_csv(headings: list[str], rows: list[list[str]]) -> str:
+    return to_csv(pd.DataFrame(rows, columns=headings))
 
 
 def to_csv(frame: pd.DataFrame) -> str:

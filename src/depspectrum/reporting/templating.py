@@ -8,7 +8,9 @@ import jinja2
 import yaml
 
 from depspectrum.reporting.answer import answer
+from depspectrum.reporting.deviations import deviations
 from depspectrum.reporting.exhibits import Section
+from depspectrum.reporting.methods import Methods
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.table import Best, Table, Text
 from depspectrum.version import VERSION
@@ -25,7 +27,8 @@ def render(report: ReportData, parts: list[Section]) -> str:
         report=report,
         answer=answer(report),
         sections=parts,
-        deviations=study.plan.study.deviations if study else (),
+        methods=study and str(Methods.of(report, study)),
+        deviations=deviations(study) if study else (),
         software=sorted({", ".join(f"{k} {v}" for k, v in run.versions.items()) for run in runs}),
         finished=sorted(run.finished_at for run in runs),
         settings=settings and yaml.safe_dump(settings, sort_keys=False, allow_unicode=True),

@@ -9,7 +9,7 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import IO
 
-from depspectrum.config.configuration import PROJECT
+from depspectrum.config.base import PROJECT
 from depspectrum.config.yaml_files import read_files
 from depspectrum.files import scratch_folder
 from depspectrum.stopping import cleaned_up_by

@@ -31,6 +31,7 @@ from depspectrum.reporting.exhibits import (
     split_sizes,
     training_curves,
     transfer,
+    transfer_by_shots,
     tuning,
 )
 from depspectrum.reporting.figure import STYLE, Figure
@@ -55,7 +56,11 @@ def _of_a_study(make: Callable[[ReportData, StudyRecords], Made]) -> Maker:
 
 
 def _for_each_metric(make: Callable[[ReportData, str], Table]) -> Maker:
-    return lambda report: [make(report, metric) for metric in report.findings.score_tables.metrics]
+    def for_each(report: ReportData) -> list[Table]:
+        tables = report.findings.score_tables
+        return [make(report, metric) for metric in (*tables.metrics, *tables.content_metrics)]
+
+    return for_each
 
 
 def _for_compared_metrics(make: Callable[[ReportData, str], Table]) -> Maker:
@@ -70,7 +75,7 @@ SECTIONS: dict[tuple[str, str], list[Maker]] = {
         leaders.table,
         model_inputs.table,
     ],
-    ("transfer", "Transfer"): [transfer.exhibits],
+    ("transfer", "Transfer"): [transfer.exhibits, transfer_by_shots.exhibits],
     ("data", "Data"): [split_sizes.table, morphology.table, _of_a_study(data_checks.table)],
     ("scores", "Scores"): [
         _for_each_metric(mean_scores.table),

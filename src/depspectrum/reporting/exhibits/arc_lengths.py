@@ -9,7 +9,7 @@ from depspectrum.reporting.table import Table
 
 
 def figure(report: ReportData, study: StudyRecords) -> Figure:
-    drawing, [axes] = panels(report, 1, height=3.1 + 0.1 * len(report.models))
+    drawing, [axes] = panels(report, 1)
     names, pooled = list(LENGTHS.values()), pooled_arcs(report, study)
     for model, arcs in pooled.items():
         right = {names.index(group.name): group.shares[0] for group in lengths(arcs)}

@@ -36,7 +36,9 @@ def _scores_beside(report: ReportData) -> Table:
     headings: list[str] = [Text("Treebank"), Text("Model"), "LAS rerun", "LAS published", "LAS gap"]
     headings += ["UAS rerun", "UAS published", "UAS gap"]
     title = "The rerun beside the published scores"
-    caption = "The test sentences differ, so small gaps are expected."
+    caption = report.caption(
+        "The published scores are those of the paper's own models, on other test sentences."
+    )
     return Table("beside_published", title, caption, headings, rows, data)
 
 

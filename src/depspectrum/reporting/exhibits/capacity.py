@@ -24,8 +24,7 @@ def figure(report: ReportData) -> Figure | None:
         heading = f"{report.treebank(treebank)}, {size:,} sentences"
         label(axes, heading, "Trained weights (millions)", "LAS")
     legend(drawing, list(styles.items()))
-    caption = "Mean test score, with one standard deviation over seeds."
-    return Figure("capacity", "LAS against the number of weights", caption, drawing)
+    return Figure("capacity", "LAS against the number of weights", report.error_bars, drawing)
 
 
 def table(report: ReportData) -> Table | None:
@@ -42,9 +41,10 @@ def table(report: ReportData) -> Table | None:
     ]
     headings = [*CELL_HEADINGS, Text("Model"), "Trained weights (M)", "LAS", *_RANKS.values()]
     caption = (
-        "Means over seeds. A rank is the exponential of the entropy of a matrix's singular values, "
-        "averaged over that part's matrices."
+        "A rank is the exponential of the entropy of a matrix's singular values, averaged over "
+        "that part's matrices."
     )
+    caption = f"Means over {report.seeds}. {caption}" if report.seeds else caption
     title = "Accuracy, size and effective rank"
     return Table("capacity", title, report.caption(caption), headings, rows, data)
 

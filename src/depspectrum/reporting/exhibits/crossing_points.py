@@ -38,7 +38,7 @@ def figure(report: ReportData) -> Figure:
     if not trends and not curves:
         reasons = [reason(trend, trend.notes[0]) for trend in report.findings.trends_in("las")]
         return Figure("scaling", title, why_not_drawn(report.findings, reasons), None)
-    drawing, grid = panels(report, len(trends) + len(curves), 3.4, not (trends and curves))
+    drawing, grid = panels(report, len(trends) + len(curves), 2.4, not (trends and curves))
     for axes, trend in zip(grid, trends, strict=False):
         _draw_trend(report, axes, trend)
     for axes, curve in zip(grid[len(trends) :], curves, strict=True):
@@ -98,6 +98,6 @@ def _mark(axes: Axes, crossover: Crossover, smallest: float, largest: float) -> 
         along_the_foot = axes.get_xaxis_transform()
         axes.axvline(crossover.size, ymin=0.04, color=GREY, linewidth=0.8, linestyle=":")
         axes.plot(ends, [0.04, 0.04], "|-", color="black", transform=along_the_foot)
-        axes.plot(crossover.size, 0.04, "*", color="black", markersize=11, transform=along_the_foot)
+        axes.plot(crossover.size, 0.04, "*", color="black", markersize=8, transform=along_the_foot)
         text = f"crossover at {number(crossover.size)}"
-        axes.text(0.98, 0.97, text, transform=axes.transAxes, ha="right", va="top")
+        axes.text(0.98, 0.97, text, transform=axes.transAxes, ha="right", va="top", size=7)

@@ -8,13 +8,13 @@ from depspectrum.wording import ABSENT, number
 
 def table(report: ReportData, study: StudyRecords) -> Table:
     rows = []
-    for name, manifest in study.manifests.items():
-        entry, coverage = study.plan.treebanks[name], study.coverages.get(name)
+    for name, facts in study.treebanks.items():
+        entry, manifest, coverage = study.plan.treebanks[name], facts.manifest, facts.coverage
         vectors = "none"
         if coverage:
             words, types = coverage.token_coverage, coverage.type_coverage
             vectors = f"{words:.1f}% of words, {types:.1f}% of types"
-        if text := study.texts.get(name):
+        if text := facts.text:
             vectors += (
                 f"; trained on {text.words:,} words, without {text.lines_left_out:,} lines that "
                 "overlap dev or test"
@@ -24,5 +24,5 @@ def table(report: ReportData, study: StudyRecords) -> Table:
         counts = map(number, (read, read - usable, manifest.test_sentences_in_train))
         rows.append([name, *origin, *counts, vectors])
     headings = [Text("Treebank"), Text("Source"), Text("Licence"), "Read", "Dropped"]
-    caption = "Sentences that are not whole trees are dropped; manifest.json lists each of them."
+    caption = "Counts are of sentences. A treebank's manifest.json says why any was dropped."
     return Table("data", "Data", caption, [*headings, "Test also in train", Text("Vectors")], rows)

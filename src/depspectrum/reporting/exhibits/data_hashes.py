@@ -7,8 +7,14 @@ from depspectrum.reporting.table import Table, Text
 
 def table(report: ReportData) -> Table:
     rows = [[name, digest] for name, digest in report.sources.items()]
-    manifests = report.study.manifests if report.study else {}
-    for name, manifest in manifests.items():
+    for name, facts in report.study.treebanks.items() if report.study else ():
+        manifest = facts.manifest
         rows += [[f"{name}: {part}", manifest.parts[part].sha256] for part in PARTS]
         rows += [[f"{name}: source {file}", sha] for file, sha in manifest.source_files.items()]
-    return Table("hashes", "Data hashes", "", [Text("File"), Text("SHA-256")], rows)
+    return Table(
+        "hashes",
+        "Data hashes",
+        "Of the files that the scores rest on.",
+        [Text("File"), Text("SHA-256")],
+        rows,
+    )

@@ -37,8 +37,8 @@ def figure(report: ReportData) -> Figure:
         return Figure("rer", title, "Not drawn: no two models can be compared.", None)
     cells = sorted(findings.cells, key=lambda cell: cell[1])
     metrics = findings.compared_metrics
-    row_height = max(0.3, 0.07 * len(findings.pairs))
-    drawing, grid = panels(report, len(metrics), height=1.3 + row_height * len(cells))
+    row_height = max(0.2, 0.05 * len(findings.pairs))
+    drawing, grid = panels(report, len(metrics), height=0.8 + row_height * len(cells))
     rates = findings.rer.set_index(["metric", "baseline", "model", "treebank", "train_sentences"])
     found = rates["rer"].to_dict()
     styles: list[dict[str, Any]] = [

@@ -29,7 +29,7 @@ def table(report: ReportData) -> Table:
         headings += ["95% interval", Text("Difference")]
         varied = {
             "test sentences": report.findings.score_tables.counts,
-            "seeds": report.findings.means["runs"].max() > 1,
+            "seeds": report.most_runs > 1,
         }
         sources = listed(name for name, present in varied.items() if present)
         caption = (

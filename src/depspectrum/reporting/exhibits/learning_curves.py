@@ -20,5 +20,4 @@ def figure(report: ReportData) -> Figure | None:
         size_axis(axes, sizes[treebank])
         label(axes, f"{report.treebank(treebank)}, {metric.upper()}", SIZES, "Score (%)")
     legend(drawing, [(report.model(model), look(report, model)) for model in report.models])
-    caption = "Mean test score, with one standard deviation over seeds."
-    return Figure("learning_curves", "Scores by training size", caption, drawing)
+    return Figure("learning_curves", "Scores by training size", report.error_bars, drawing)

@@ -8,7 +8,8 @@ from depspectrum.reporting.table import Table, Text, with_deviations
 
 def table(report: ReportData) -> Table | None:
     """Only of models that have a score on every treebank, or the averages could not be compared."""
-    means, metrics = report.findings.means, report.findings.score_tables.metrics[::-1]
+    means, tables = report.findings.means, report.findings.score_tables
+    metrics = [*reversed(tables.metrics), *tables.content_metrics]
     treebanks = means["treebank"].nunique()
     if treebanks == 1:
         return None
@@ -21,10 +22,10 @@ def table(report: ReportData) -> Table | None:
         values = [data.T.get((model, metric), (np.nan, np.nan)) for model in report.models]
         columns.append(with_deviations(values))
     rows = [[report.model(m), *cells] for m, *cells in zip(report.models, *columns, strict=True)]
-    caption = (
-        f"The mean over {treebanks} treebanks, each at its largest size, ± their mean standard "
-        "deviation over seeds."
-    )
+    spread = f", ± their mean standard deviation over {report.seeds}" if report.seeds else ""
+    caption = f"The mean over {treebanks} treebanks, each at its largest size{spread}."
+    if tables.content_metrics:
+        caption += " The tables of MLAS and BLEX say which of their cells were gold."
     headings = [Text("Model"), *map(str.upper, metrics)]
     title = "Macro-averages"
     return Table("macro", title, report.caption(caption), headings, rows, data.reset_index())

@@ -5,9 +5,11 @@ from string import ascii_lowercase
 import numpy as np
 
 from depspectrum.analysis.score_tables import METRICS
+from depspectrum.config.settings import ParserSettings
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.table import CELL_HEADINGS, Table, with_deviations
-from depspectrum.wording import number
+from depspectrum.tasks.parsing.content_words import CONTENT_METRICS
+from depspectrum.wording import listed, number
 
 
 def table(report: ReportData, metric: str) -> Table:
@@ -20,6 +22,31 @@ def table(report: ReportData, metric: str) -> Table:
     for treebank, size in report.findings.cells:
         values = [found.get((treebank, size, model), (np.nan, np.nan)) for model in models]
         rows.append([report.treebank(treebank), number(size), *with_deviations(values)])
-    title = f"Table 3{ascii_lowercase[METRICS.index(metric)]}. {metric.upper()}"
-    caption = report.caption("Mean ± standard deviation over seeds, with the highest in bold.")
+    title = (
+        f"Table 3{ascii_lowercase[(*METRICS, *CONTENT_METRICS).index(metric)]}. {metric.upper()}"
+    )
+    opening = f"Mean ± standard deviation over {report.seeds}" if report.seeds else "Test scores"
+    caption = report.caption(f"{opening}, with the highest in bold.{_on_content(report, metric)}")
     return Table(metric, title, caption, [*CELL_HEADINGS, *map(report.model, models)], rows, data)
+
+
+def _on_content(report: ReportData, metric: str) -> str:
+    """A cell that a model does not predict is the gold one, which flatters it."""
+    if metric not in CONTENT_METRICS:
+        return ""
+    said, study = " An F1 over the words with UD's content relations.", report.study
+    if study is None:
+        return said
+    for cells in {"clas": (), "mlas": ("tags", "features"), "blex": ("lemmas",)}[metric]:
+        copiers = [
+            m for m in study.models if not all(_predicts(s, cells) for s in study.settings_of(m))
+        ]
+        if copiers:
+            said += f" Scored with gold {cells}: {listed(map(report.model, copiers))}."
+    return said
+
+
+def _predicts(settings: ParserSettings, cells: str) -> bool:
+    if cells == "tags":
+        return settings.inputs.tags == "predicted"
+    return cells in settings.predicted_morphology

@@ -25,9 +25,10 @@ def table(report: ReportData) -> Table:
         ]
         for name, words, value, z, *rest in data.itertuples()
     ]
+    is_known = report.study or report.published  # a user's own table may have any window
+    how = " of the train part, in windows of 500 words" if is_known else ""
     caption = report.data_caption(
-        "Moving-average type-token ratio of the train part, in windows of 500 words. "
-        "A z-score needs several treebanks."
+        f"Moving-average type-token ratio{how}. A z-score needs several treebanks."
     )
     if len(others.columns):
         caption += " Entropy is in bits; coverage and non-projectivity are percentages."

@@ -19,7 +19,7 @@ def figure(report: ReportData) -> Figure:
     if not fitted:
         reasons = [reason(effect, effect.note) for effect in effects.values() if effect.note]
         return Figure("mattr", title, why_not_drawn(findings, reasons), None)
-    drawing, grid = panels(report, len(fitted), height=3.4)
+    drawing, grid = panels(report, len(fitted), height=2.4)
     for axes, (contrast, beta, points) in zip(grid, fitted, strict=True):
         x, y = (residuals_on_size(points, column) for column in ("z", "rer"))
         ends = np.array([x.min(), x.max()])

@@ -10,6 +10,8 @@ def table(report: ReportData) -> Table:
     data = report.findings.score_tables.treebanks.reindex(columns=["language", *columns])
     rows = [[row.language, name, *map(number, row[columns])] for name, row in data.iterrows()]
     headings = [Text("Language"), Text("Treebank"), "Train", "Dev", "Test"]
-    caption = "Sentences in each part. Smaller training sets are nested in train."
+    caption = "Sentences in each part."
+    if report.study and any(key.size != "full" for key in report.study.runs):
+        caption += " Smaller training sets are nested in train."
     title, frame = "Table 1. Splits", data.reset_index()
     return Table("splits", title, report.data_caption(caption), headings, rows, frame)

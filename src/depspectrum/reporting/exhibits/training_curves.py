@@ -2,6 +2,7 @@
 
 from matplotlib import ticker
 
+from depspectrum.config.families import parser_settings
 from depspectrum.reporting.figure import Figure, label, legend, look, panels
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.study_records import StudyRecords
@@ -9,10 +10,11 @@ from depspectrum.reporting.study_records import StudyRecords
 
 def figure(report: ReportData, study: StudyRecords) -> Figure | None:
     runs = {key: run for key, run in study.runs.items() if run.dev_las is not None}
+    runs = {key: run for key, run in runs.items() if parser_settings(run.settings).epochs}
     if not runs:
         return None
     cells = report.findings.cells
-    drawing, grid = panels(report, len(cells), height=2.6)
+    drawing, grid = panels(report, len(cells), height=1.7)
     by_cell = dict(zip(cells, grid, strict=True))
     for key, run in runs.items():
         if best := run.best:
@@ -25,5 +27,5 @@ def figure(report: ReportData, study: StudyRecords) -> Figure | None:
         label(axes, f"{report.treebank(treebank)}, {size:,} sentences", "Epoch", "Dev LAS")
     models = dict.fromkeys(key.model for key in runs)
     legend(drawing, [(report.model(model), look(report, model)) for model in models])
-    caption = "One line a seed. The marker is the epoch whose weights were kept."
+    caption = "One line a run, under the supar rule. The marker is its best epoch on dev."
     return Figure("training_curves", "Training curves", caption, drawing)

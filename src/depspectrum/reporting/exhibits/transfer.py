@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import figure, patches
 
-from depspectrum.reporting.figure import Figure
+from depspectrum.reporting.figure import COLUMN_INCHES, PAGE_INCHES, Figure
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.table import Best, Table, Text
 from depspectrum.wording import listed, number, plural
@@ -26,7 +26,8 @@ def heat_map(report: ReportData) -> Figure:
     sources, targets = views[0][1].shape
     columns = min(len(views), max(1, 12 // (targets + 1)))
     rows = math.ceil(len(views) / columns)
-    size = (min(9, 2.6 + 0.62 * targets * columns), 0.9 + rows * (0.7 + 0.3 * sources))
+    width = COLUMN_INCHES if targets * columns <= 3 else PAGE_INCHES
+    size = (width, 0.9 + rows * (0.45 + 0.19 * sources))
     drawing = figure.Figure(figsize=size, layout="constrained")
     grid = list(drawing.subplots(rows, columns, squeeze=False, sharey=True).flat)
     for unused in grid[len(views) :]:
@@ -35,7 +36,7 @@ def heat_map(report: ReportData) -> Figure:
         image = axes.imshow(means, cmap="Blues", vmin=0, vmax=100, aspect="auto")
         for (row, column), las in np.ndenumerate(means):
             colour = "white" if las > 60 else "black"
-            axes.text(column, row, number(las, 1), ha="center", va="center", size=8, color=colour)
+            axes.text(column, row, number(las, 1), ha="center", va="center", size=7, color=colour)
             if seen.iloc[row, column]:
                 box = patches.Rectangle((column - 0.45, row - 0.42), 0.9, 0.84, fill=False)
                 axes.add_patch(box)
@@ -45,10 +46,10 @@ def heat_map(report: ReportData) -> Figure:
         axes.set_yticks(range(sources), means.index)
         axes.set(title=title.replace(", ", ",\n", 1))
         axes.grid(False)
-    drawing.supxlabel("Target", size=9)
-    drawing.supylabel("Source", size=9)
+    drawing.supxlabel("Target", size=8)
+    drawing.supylabel("Source", size=8)
     drawing.colorbar(image, ax=grid[: len(views)], label="LAS", aspect=30)
-    caption = "Mean LAS over seeds. In a box, the source holds the target's own training set."
+    caption = f"{_means(report)} In a box, the source holds the target's own training set."
     return Figure("transfer", "Transfer from source to target", caption, drawing)
 
 
@@ -64,7 +65,7 @@ def table(report: ReportData, metric: str) -> Table:
                 cells.append(Best(cell) if is_best else cell)
             rows.append([title, source, *cells, number(unseen.loc[source].mean(), 1)])
     caption = (
-        "Means over seeds, with each target's best source in bold. In brackets, the source holds "
+        f"{_means(report)} Each target's best source is in bold. In brackets, the source holds "
         "the target's own training set. A row's mean leaves those out."
     )
     headings = [Text("Model"), Text("Source"), *means.columns, "Mean"]
@@ -81,6 +82,10 @@ def best_sources(report: ReportData) -> Iterator[str]:
         ]
         if picks:
             yield f"{title}: the highest-scoring other source is {listed(picks)}."
+
+
+def _means(report: ReportData) -> str:
+    return f"Means over {report.seeds}." if report.seeds else "Each score is that of one run."
 
 
 def _matrices(report: ReportData, metric: str) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:

@@ -1,5 +1,6 @@
 """What each grid search chose."""
 
+from depspectrum.config.families import parser_settings
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.reporting.study_records import StudyRecords
 from depspectrum.reporting.table import Table, Text
@@ -8,17 +9,27 @@ from depspectrum.wording import number
 
 def table(report: ReportData, study: StudyRecords) -> Table:
     rows = []
-    for (treebank, model, size), selection in study.selections.items():
+    for search in study.searches:
+        treebank, model, selection = search.treebank, search.model, search.selection
+        limits = (parser_settings(trial.settings).epochs for trial in search.trials)
         scores = [trial.dev_las for trial in selection.trials.values() if trial.dev_las is not None]
         best = selection.best_values
         rows.append(
             [
-                *(report.treebank(treebank), report.model(model), str(size)),
+                *(
+                    report.treebank(treebank),
+                    report.model(model),
+                    number(max(trial.train.sentences for trial in search.trials)),
+                ),
                 ", ".join(f"{key.removeprefix('training.')} = {best[key]}" for key in best),
                 f"{min(scores):.1f} to {max(scores):.1f}",
                 *map(number, (len(selection.trials), len(selection.trials) - len(scores))),
+                number(max(limits) or None),
             ]
         )
     headings = [Text("Treebank"), Text("Model"), "Sentences, at most", Text("Chosen"), "Dev LAS"]
-    caption = "Each trial has one seed, a quarter of the epochs and half the patience."
-    return Table("tuning", "Grid search", caption, [*headings, "Trials", "Diverged"], rows)
+    caption = (
+        "Each trial has one seed. Dev LAS is under the supar rule, and is the range over trials."
+    )
+    headings += ["Trials", "Diverged", "Epoch limit"]
+    return Table("tuning", "Grid search", caption, headings, rows)

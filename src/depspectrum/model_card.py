@@ -1,0 +1,56 @@
+"""The page that goes with a model folder, for whoever is given it."""
+
+import re
+
+from depspectrum.config.families import parser_settings
+from depspectrum.descriptions import inputs_in_words, pretrained_name, training_in_words
+from depspectrum.records import DataFile, RunRecord
+from depspectrum.wording import listed, plural
+
+
+def model_card(run: RunRecord) -> str:
+    """It has no time or date, so that one seed gives one folder."""
+    settings, best = parser_settings(run.settings), run.best
+    facts = {
+        "Parser": settings.description,
+        "Reads": listed(inputs_in_words(settings, run.has_vectors)),
+        "Training set": _size(run.train),
+        "Dev set": _size(run.dev) if run.dev.sentences else "none",
+        "Trained": training_in_words([settings]),
+        "Seed": str(run.seed) if settings.is_seeded else "",
+        "Started from the model with SHA-256": run.started_from,
+        "Dev score": f"{best.dev_las:.2f} LAS and {best.dev_uas:.2f} UAS, without punctuation"
+        if best and best.dev_las is not None
+        else "not measured",
+        "Hardware": run.hardware,
+        "Software": ", ".join(f"{name} {version}" for name, version in run.versions.items()),
+    }
+    needs = ["tokenised text", *(["its UPOS tags"] if settings.inputs.tags == "gold" else [])]
+    needs += ["its lemmas"] if settings.inputs.lemmas else []
+    origins = ["the treebank", *(["the vectors"] if run.has_vectors else [])]
+    origins += filter(None, [pretrained_name(settings)])
+    flag = " --trusted" if settings.RUNS_COMMANDS else ""
+    lines = [
+        "# A dependency parser, made with depspectrum\n",
+        *(f"- **{name}:** {_as_text(fact)}" for name, fact in facts.items() if fact),
+        "\n`parser.json` has every setting.\n",
+        "## Use\n",
+        f"It needs {listed(needs)}.\n",
+        f"```sh\ndepspectrum parse THIS_FOLDER input.conllu -o parsed.conllu{flag}\n```\n",
+        "## Limits\n",
+        "Expect more errors on another language, genre or spelling than it was trained on. A dev "
+        "score is likely to be higher than one on new text.\n",
+        "## Licence\n",
+        f"Before you share it, check the terms of {_as_text(listed(origins))}. The folder can hold "
+        "words and sentences of its training and dev sets.",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _size(data: DataFile) -> str:
+    counts = f"{plural(data.sentences, 'sentence')}, {plural(data.words, 'word')}"
+    return f"{counts}, SHA-256 {data.sha256}"
+
+
+def _as_text(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>&])", r"\\\1", " ".join(text.split()))

@@ -1,0 +1,203 @@
+"""A paragraph for a paper, on what the records show to have been done."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from depspectrum.analysis.uncertainty import RESAMPLES
+from depspectrum.config.families import parser_settings
+from depspectrum.config.treebanks import Treebank
+from depspectrum.descriptions import source_name, training_in_words
+from depspectrum.records import OUTSIDE_PARSER
+from depspectrum.reporting.citations import Reference, bibliography, known, references_to
+from depspectrum.reporting.latex import escaped
+from depspectrum.reporting.report_data import ReportData
+from depspectrum.reporting.study_records import StudyRecords
+from depspectrum.wording import duration, listed, number, plural
+
+Part = str | list[Reference]  # a citation goes with the words before it
+
+_RULES = {
+    "supar": "without punctuation, and on whole labels",
+    "ud": "with punctuation, and on labels without their subtypes",
+    "strict": "with punctuation, and on whole labels",
+}
+
+
+@dataclass(frozen=True)
+class Methods:
+    parts: list[Part]
+
+    @classmethod
+    def of(cls, report: ReportData, study: StudyRecords) -> "Methods":
+        parts = [*_data(report, study), *_vectors(report, study)]
+        for model in study.models:
+            parts += _model(model, report, study)
+        return cls([*parts, *_design(report, study), *_statistics(report, study), *_cost(study)])
+
+    def __str__(self) -> str:
+        return "".join(part for part in self.parts if isinstance(part, str)).strip()
+
+    def latex(self) -> str:
+        def written(part: Part) -> str:
+            if isinstance(part, str):
+                return escaped(part)
+            return rf" \citep{{{','.join(dict(part))}}}" if part else ""
+
+        text = "".join(map(written, self.parts)).strip()
+        lines = ["% Needs natbib, and references.bib", r"\begin{sloppypar}", text]
+        return "\n".join([*lines, r"\end{sloppypar}", ""])
+
+    def bibtex(self) -> str:
+        return bibliography(each for part in self.parts if isinstance(part, list) for each in part)
+
+
+def _data(report: ReportData, study: StudyRecords) -> Iterator[Part]:
+    plan, splits = study.plan, dict[str, list[str]]()
+    yield f"We evaluate {plural(len(study.models), 'parser')} on "
+    yield f"{plural(len(study.treebanks), 'treebank')}, with these train/dev/test sentences: "
+    for index, (name, facts) in enumerate(study.treebanks.items()):
+        sizes = "/".join(number(part.sentences) for part in facts.manifest.parts.values())
+        yield f"{'; ' if index else ''}{report.treebank(name)}, {sizes}"
+        yield _treebank_references(study, name)
+        splits.setdefault(_split(plan.treebanks[name]), []).append(report.treebank(name))
+    yield ". "
+    for how, names in splits.items():
+        yield f"{'We' if len(splits) == 1 else f'For {listed(names)}, we'} {how}. "
+    for name, facts in study.treebanks.items():
+        manifest = facts.manifest
+        if manifest.train_before_cap > manifest.parts["train"].sentences:
+            whole = number(manifest.train_before_cap)
+            yield f"The training set of {report.treebank(name)} is a sample of its {whole}. "
+    if samples := _sample_sizes(study):
+        has_whole = any(_is_whole(study, *cell) for cell in report.findings.cells)
+        yield f"We train on nested random samples of {listed(map(number, samples))} sentences"
+        yield ", and on whole training sets. " if has_whole else ". "
+
+
+def _sample_sizes(study: StudyRecords) -> list[int]:
+    cells = {(key.treebank, run.train.sentences) for key, run in study.runs.items()}
+    return sorted({size for treebank, size in cells if not _is_whole(study, treebank, size)})
+
+
+def _is_whole(study: StudyRecords, treebank: str, size: int) -> bool:
+    return size == study.treebanks[treebank].manifest.parts["train"].sentences
+
+
+def _treebank_references(study: StudyRecords, name: str) -> list[Reference]:
+    members = (study.plan.treebanks[member] for member in study.plan.within(name))
+    own = [each for each in members if not each.source.treebanks]
+    return [found for each in own for found in references_to(each.source, each.credit)]
+
+
+def _split(treebank: Treebank) -> str:
+    split = treebank.split
+    if treebank.source.treebanks:
+        return f"join the training sets of {listed(treebank.source.treebanks)}"
+    if split.by == "own":
+        return "keep the split that the files give"
+    if split.folds:
+        return f"test on one of {split.folds} random folds"
+    shares = "/".join(f"{100 * share:g}" for share in (split.train, split.dev, split.test))
+    return f"split {shares} at random, by {split.by}"
+
+
+def _vectors(report: ReportData, study: StudyRecords) -> Iterator[Part]:
+    used = [(name, facts) for name, facts in study.treebanks.items() if facts.coverage]
+    for index, (name, facts) in enumerate(used):
+        entry = study.plan.treebanks[name].vectors
+        assert entry
+        assert facts.coverage
+        origin = source_name(entry.sources[0])
+        if facts.text:
+            origin = f"fastText trained on {plural(facts.text.words, 'word')}"
+        yield f"{'; ' if index else 'The static vectors are: '}for {report.treebank(name)}, "
+        yield f"{origin}, of dimension {facts.coverage.dimension}"
+        references = [each for source in entry.sources for each in references_to(source)]
+        yield references + (known("bojanowski2017") if facts.text else [])
+    if used:
+        yield ". "
+
+
+def _model(model: str, report: ReportData, study: StudyRecords) -> Iterator[Part]:
+    settings, runs = study.settings_of(model), study.runs_of(model)
+    yield f"{report.model(model)} is "
+    yield listed(dict.fromkeys(each.description for each in settings), joiner="or")
+    yield known(*(key for each in settings for key in each.references))
+    yield f". It is given {listed(report.given[model])}"
+    sources = {study.plan.encoder(key.treebank, model): None for key in runs}
+    yield [each for source in sources if source for each in references_to(source)]
+    yield ". "
+    if training := training_in_words(settings):
+        yield f"It is trained {training}"
+        if all(run.dev_las is not None for run in runs.values()):
+            patience = sorted({each.schedule.patience for each in settings if each.schedule})
+            yield f", with a patience of {listed(map(number, patience), joiner='or')} on dev LAS"
+        yield ". "
+    if searches := [each for each in study.searches if each.model == model]:
+        trials = [trial for search in searches for trial in search.trials]
+        keys, points = searches[0].selection.best_values, len(searches[0].selection.trials)
+        largest = max(trial.train.sentences for trial in trials)
+        yield f"We choose {listed(keys)} by dev LAS, from {plural(points, 'trial')} on at most "
+        yield plural(largest, "sentence")
+        short = [parser_settings(trial.settings).schedule for trial in trials]
+        if epochs := max((each.epochs for each in short if each), default=0):
+            yield f" and {plural(epochs, 'epoch')}"
+        yield ". "
+
+
+def _design(report: ReportData, study: StudyRecords) -> Iterator[Part]:
+    seeds: dict[str, list[str]] = {}
+    for model in study.models:
+        used = sorted({key.seed for key in study.runs_of(model)})
+        said = f"with the seed{'s' if used[1:] else ''} {listed(map(str, used))}"
+        is_seeded = any(each.is_seeded for each in study.settings_of(model))
+        seeds.setdefault(said if is_seeded else "once", []).append(report.model(model))
+    for said, models in seeds.items():
+        yield f"We run {'each parser' if len(seeds) == 1 else listed(models)} {said}. "
+    if study.missing:
+        yield f"This leaves out {plural(len(study.missing), 'run')} that did not finish. "
+    if voters := dict.fromkeys(report.model(each.key.model) for each in study.ensembles):
+        yield f"For {listed(voters)}, the seeds also vote on one tree. "
+    if transfers := [each.transfer for each in study.transfers]:
+        targets = list(dict.fromkeys(each.target for each in transfers))
+        shots = listed(map(str, sorted({each.shots for each in transfers})), joiner="or")
+        yield f"We also test on {listed(map(report.transfer_name, targets))}"
+        yield [each for target in targets for each in _treebank_references(study, target)]
+        yield f", after training on {shots} of the target's sentences. "
+
+
+def _statistics(report: ReportData, study: StudyRecords) -> Iterator[Part]:
+    findings, rule = report.findings, study.plan.study.scoring
+    yield f"UAS and LAS are scored {_RULES[rule]}"
+    yield known("zeman2018") if rule == "ud" else []
+    yield ". "
+    if findings.differences:
+        seeds = ", to which we add the variance over seeds" if report.most_runs > 1 else ""
+        yield f"Differences are tested by {number(RESAMPLES)} paired resamples of the test "
+        yield f"sentences{seeds}, with Holm's correction"
+        yield known("holm1979")
+        yield ". "
+    if any(trend.line is not None for trend in findings.trends):
+        yield "We regress the relative error rate on log training size, with a random intercept "
+        yield "for language"
+        yield known("spectrum")
+        yield ". Morphological complexity is measured by MATTR"
+        yield known("covington2010")
+        yield ". "
+
+
+def _cost(study: StudyRecords) -> Iterator[Part]:
+    every = [*study.runs.values(), *study.other_runs]
+    runs = [run for run in every if not parser_settings(run.settings).TRAINED_ELSEWHERE]
+    jobs, versions = [*runs, *study.trials], dict[str, None]()
+    if runs:
+        trials = f" and {plural(len(study.trials), 'trial')}" if study.trials else ""
+        seconds = sum(job.seconds + job.parse_seconds for job in jobs)
+        yield f"The {plural(len(runs), 'run')}{trials} that we made took {duration(seconds)} "
+        yield f"in all, on {listed(sorted({job.hardware for job in jobs}))}. "
+    for job in [*every, *study.trials]:
+        for name, version in job.versions.items():
+            versions[version if name == OUTSIDE_PARSER else f"{name} {version}"] = None
+    yield f"We used {listed(versions)}, under Snakemake"
+    yield known("moelder2021")
+    yield "."

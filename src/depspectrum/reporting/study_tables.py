@@ -1,0 +1,129 @@
+"""From a study's records to its tables and findings. Nothing here reads its results."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import pandas as pd
+
+from depspectrum.analysis.findings import find
+from depspectrum.analysis.score_tables import FAULT_COLUMNS, ScoreTables
+from depspectrum.config.families import parser_settings
+from depspectrum.config.studies import Rule
+from depspectrum.descriptions import inputs_in_words
+from depspectrum.paths import PARTS
+from depspectrum.records import Counts, RunRecord, ScoreRecord
+from depspectrum.reporting.caveats import gaps, overlap_warnings, reply_warnings
+from depspectrum.reporting.names import model_labels, study_title
+from depspectrum.reporting.report_data import ReportData
+from depspectrum.reporting.study_records import Scored, StudyRecords
+from depspectrum.tasks.parsing.scoring import Score
+from depspectrum.wording import plural
+
+
+def report_data(study: StudyRecords) -> ReportData:
+    plan, rule, rows = study.plan, study.plan.study.scoring, []
+    counts: dict[tuple[str, int, str], list[Counts]] = defaultdict(list)
+    for row, run, scored in _runs_and_ensembles(study):
+        by_rule = _counts(scored.scores, run)
+        size = row["train_sentences"] = run.train.sentences
+        counts[row["treebank"], size, row["model"]].append(by_rule[rule])
+        rows.append(row | _scores(by_rule, rule) | scored.content | _replies(scored.scores, run))
+    scores = pd.DataFrame(rows).dropna(axis=1, how="all")
+    treebanks = {name: _treebank(study, name) for name in study.treebanks}
+    table = pd.DataFrame.from_dict(treebanks, orient="index").rename_axis("treebank")
+    transfers, labels = pd.DataFrame(_transfers(study)), model_labels(plan)
+    return ReportData(
+        title=study_title(study),
+        origin=f"The study {plan.name}: {plural(len(study.runs), 'run')}, scored on held-out test "
+        f"sentences under the {rule} rule.",
+        findings=find(ScoreTables(scores, table, counts), plan.study.pairs, plan.study.covariate),
+        labels=labels,
+        given=_given(study),
+        series=plan.study.series,
+        warnings=[
+            *gaps(study),
+            *reply_warnings(labels, scores, transfers),
+            *overlap_warnings(transfers),
+        ],
+        study=study,
+        transfers=transfers,
+    )
+
+
+def _runs_and_ensembles(study: StudyRecords) -> Iterator[tuple[dict[str, Any], RunRecord, Scored]]:
+    """Each run and ensemble: its row so far, its record (or a member's), and its scores."""
+    for scored in study.scored_runs:
+        key, run = scored.key, scored.record
+        row = {"treebank": key.treebank, "model": key.model, "seed": key.seed}
+        ranks = {f"{part}_rank": rank for part, rank in run.effective_ranks.items()}
+        cost = {"parameters": run.parameters, "seconds": round(run.seconds + run.parse_seconds)}
+        is_measured = not parser_settings(run.settings).TRAINED_ELSEWHERE
+        yield row | (cost if is_measured else {}) | ranks, run, scored
+    for each in study.ensembles:
+        row = {"treebank": each.key.treebank, "model": each.key.name, "seed": "all"}
+        yield row, study.runs[each.key.members[0]], each
+
+
+def _counts(scored: ScoreRecord, run: RunRecord) -> dict[str, Counts]:
+    if run.settings["inputs"]["tags"] == "predicted":
+        return scored.counts
+    return {rule: each.without_tags() for rule, each in scored.counts.items()}  # the gold, copied
+
+
+def _replies(scored: ScoreRecord, run: RunRecord) -> dict[str, int]:
+    if parser_settings(run.settings).prompting is None:
+        return {}
+    faults = {column: scored.faults.get(kind, 0) for kind, column in FAULT_COLUMNS.items()}
+    return {"replies": len(scored.counts["strict"].words), **faults}
+
+
+def _transfers(study: StudyRecords) -> Iterator[dict[str, Any]]:
+    plan = study.plan
+    for each in study.transfers:
+        source, target, shots = each.transfer
+        score = Score.of(_counts(each.scores, study.runs[source])[plan.study.scoring])
+        yield {
+            "source": source.treebank,
+            "source_language": plan.treebanks[source.treebank].language,
+            **{"model": source.model, "size": source.size, "seed": source.seed},
+            "target": target,
+            "target_language": plan.treebanks[target].language,
+            **{"shots": shots, "seen": int(each.seen), "overlap": each.overlap},
+            **{"las": score.las, "uas": score.uas, "upos": score.upos},
+            **_replies(each.scores, study.runs[source]),
+        }
+
+
+def _scores(by_rule: dict[str, Counts], chosen: Rule) -> dict[str, float | None]:
+    main = Score.of(by_rule[chosen])
+    row = {"las": main.las, "uas": main.uas, "upos": main.upos}
+    for rule, counts in by_rule.items():
+        score = Score.of(counts)
+        row |= {f"las_{rule}": score.las, f"uas_{rule}": score.uas}
+    return row
+
+
+def _treebank(study: StudyRecords, name: str) -> dict[str, object]:
+    facts = study.treebanks[name]
+    return {
+        "language": study.plan.treebanks[name].language,
+        **{f"{part}_sentences": facts.manifest.parts[part].sentences for part in PARTS},
+        "train_words": facts.manifest.parts["train"].words,
+        **facts.covariates,
+    }
+
+
+def _given(study: StudyRecords) -> dict[str, list[str]]:
+    given: dict[str, list[str]] = {}
+    for model in study.models:
+        records = study.runs_of(model).values()
+        runs = [inputs_in_words(parser_settings(run.settings), run.has_vectors) for run in records]
+        given[model] = [
+            item if count == len(runs) else f"{item} (in some runs)"
+            for item, count in Counter(chain(*runs)).items()
+        ]
+        if origin := study.plan.models[model].start_from:
+            given[model].append(f"the weights of {origin.model}, trained on {origin.treebank}")
+    return given | {each.key.name: given[each.key.model] for each in study.ensembles}
