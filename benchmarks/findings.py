@@ -144,7 +144,7 @@ def rebuilt(page: str, figures_in: Path) -> str:
             return f"{opening}{_markdown(exhibit)}\n{closing}"
         assert exhibit is not None
         file = f"{study}_{name}.png"
-        (figures_in / file).write_bytes(exhibit.encoded("png"))
+        (figures_in / file).write_bytes(exhibit.png)
         return f"{opening}![{exhibit.title.split('. ')[-1]}]({FOLDER.name}/{file})\n{closing}"
 
     return _BLOCK.sub(fill, page)

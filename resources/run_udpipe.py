@@ -19,6 +19,9 @@ def read(path: str) -> udpipe.Sentences:
 
 def train(train: str, dev: str, model: str, tagger: str, parser: str) -> None:
     error, data = udpipe.ProcessingError(), (read(train), read(dev))
+    words = (word for sentence in data[0] for word in sentence.words)
+    if any((word.head == 0) != (word.deprel == "root") for word in words):
+        parser += ";single_root=0"  # which it can enforce only with the bare label `root`
     trained = udpipe.Trainer.train("morphodita_parsito", *data, "none", tagger, parser, error)
     stop_at(error)
     Path(model).write_bytes(trained)

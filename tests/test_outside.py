@@ -141,7 +141,7 @@ def test_one_file_is_one_run_and_cannot_stand_for_several_sizes(tmp_path):
 
     assert [run.seed for run in runs("a.conllu", seeds=[4, 2])] == [2]
     assert [run.seed for run in runs("{seed}.conllu", seeds=[4, 2])] == [4, 2]
-    with pytest.raises(InputError, match="needs {size}"):
+    with pytest.raises(InputError, match=r"needs \{size\}"):
         runs("a.conllu", sizes=[10, 20])
     with pytest.raises(InputError, match="only predictions"):
         runs("a.conllu", targets=["toy"])

@@ -66,13 +66,15 @@ def test_the_cluster_profile_runs_the_paper_unless_told_otherwise(clone, snakema
     assert trials("--config", "study=quick") == (6, False)
 
 
-def test_stanza_and_a_language_model_run_in_their_own_envs(clone, snakemake, language_model):
+def test_other_parsers_run_in_their_own_envs(clone, snakemake, language_model):
     require(shutil.which("conda"), "conda")
     local = {"local.source": {"path": str(language_model)}, "prompt.max_tokens": 4}
     models = {
         "stanza_small": nest(toy.TINY_STANZA),
         "smollm_tuned": nest(local | {"training.epochs": 1}),
+        "udpipe": {"options": {"tagger_iterations": 1, "parser_iterations": 1}},
     }
+    models["udpipe"]["version"] = "{python} -c 'import sys; print(sys.prefix)'"
     study = merge(toy_study(clone, models=list(models)), {"models": models, "results": "others"})
     scores = [f"others/runs/toy/{model}/full/seed1/predictions/toy.scores.json" for model in models]
     options = (
@@ -83,8 +85,11 @@ def test_stanza_and_a_language_model_run_in_their_own_envs(clone, snakemake, lan
         write_yaml(clone / "more.yaml", study),
     )
     output = call(*snakemake, *scores, *options, cwd=clone).output
-    assert len(set(re.findall(r"Activating conda environment: (.*)", output))) == 3
+    assert len(set(re.findall(r"Activating conda environment: (.*)", output))) == 5
     assert all((clone / path).exists() for path in scores)
+    [built] = clone.glob(".snakemake/outside_envs/*")
+    record = json.loads((clone / "others/runs/toy/udpipe/full/seed1/run.json").read_text())
+    assert record["versions"]["outside parser"] == built.read_text().strip()
 
 
 @pytest.fixture

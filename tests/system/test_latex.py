@@ -39,7 +39,9 @@ def article(folder):
         drawing = rf"\includegraphics{{figures/{path.name}}}\caption{{A figure.}}"
         body.append(rf"\begin{{{kind}}}[tp]{drawing}\end{{{kind}}}")
     if (folder / "methods.tex").exists():
-        body = [r"\input{methods}\bibliographystyle{plainnat}\bibliography{references}", *body]
+        body.insert(
+            0, r"\input{methods}\bibliographystyle{apalike}{\sloppy\bibliography{references}}"
+        )
     return ARTICLE.replace("BODY", "\n".join(["Text.", *body]))
 
 

@@ -5,6 +5,7 @@ import math
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import matplotlib as mpl
@@ -49,6 +50,11 @@ class Figure:
     title: str
     caption: str
     drawing: figure.Figure | None  # without one, the caption says why
+
+    @cached_property
+    def png(self) -> bytes:
+        """Both the page and a file have it."""
+        return self.encoded("png")
 
     def encoded(self, extension: str) -> bytes:
         assert self.drawing is not None

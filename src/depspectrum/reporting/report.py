@@ -129,7 +129,8 @@ def write_report(report: ReportData, out: ReportFolder, inputs: tuple[Path, ...]
             if item.rows:
                 files[out.table(item.name, "tex")] = table_as_latex(item)
         elif item.drawing:
-            files |= {out.figure(item.name, kind): item.encoded(kind) for kind in ("pdf", "png")}
+            files[out.figure(item.name, "pdf")] = item.encoded("pdf")
+            files[out.figure(item.name, "png")] = item.png
     files[out.headline] = f"{headline}\nReport: {out.page}\n"
     files[out.page] = render(report, parts)
 

@@ -50,5 +50,5 @@ def fill_template(template: Path, **values: object) -> str:
         "best": lambda cell: isinstance(cell, Best),
         "text": lambda heading: isinstance(heading, Text),
     }
-    environment.filters["png"] = lambda figure: base64.b64encode(figure.encoded("png")).decode()
+    environment.filters["png"] = lambda figure: base64.b64encode(figure.png).decode()
     return environment.get_template(template.name).render(values)
