@@ -23,7 +23,8 @@ def source_name(source: Source) -> str:
         return place_of(source).rpartition("-")[0]
     if cached := re.search(r"models--[^/]+--([^/]+)/snapshots/", source.location):
         return cached[1]
-    return source.location.rpartition("/")[2]
+    name = source.location.partition("?")[0].rpartition("/")[2]
+    return f"Zenodo record {name}" if "zenodo.org/api/records/" in source.location else name
 
 
 def inputs_in_words(settings: ParserSettings, has_vectors: bool) -> list[str]:
@@ -31,7 +32,7 @@ def inputs_in_words(settings: ParserSettings, has_vectors: bool) -> list[str]:
     examples = settings.prompting.prompt.examples if settings.prompting else 0
     given = {
         f"words in a prompt to {name}": "prompt" in inputs.representations,
-        f"pretrained subword encoder ({name})": "encoder" in inputs.representations,
+        f"a pretrained subword encoder ({name})": "encoder" in inputs.representations,
         "words": "words" in inputs.representations,
         "static vectors": has_vectors,
         "characters": "characters" in inputs.representations,

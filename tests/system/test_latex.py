@@ -25,7 +25,9 @@ BODY
 """
 AWKWARD = {
     "models": {"tiny": {"extends": "biaffine_small", "label": r"50% & more_{x} \ $^~#"}},
-    "treebanks": {"odd": {"language": "W" * 60, "source": {"url": "https://example.org/a_b%20{c"}}},
+    "treebanks": {
+        "odd": {"language": "Wide" * 9, "source": {"url": "https://example.org/a_b%20{c"}}
+    },
     "studies": {"awkward": {"treebanks": ["odd"], "models": ["tiny", "hybrid"], "scoring": "ud"}},
 }
 

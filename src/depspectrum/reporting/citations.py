@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from depspectrum.config.sources import Source
+from depspectrum.descriptions import source_name
 from depspectrum.paths import REFERENCES
 from depspectrum.reporting.latex import escaped
 
@@ -57,7 +58,7 @@ def references_to(source: Source, credit: str | None = None) -> list[Reference]:
     if not (source.is_remote or credit):
         return []
     address = (source.url or f"huggingface.co: {source.hub}").partition("?")[0]
-    title = escaped(credit or source.hub or address.rpartition("/")[2]).replace("\\{", "(")
+    title = escaped(credit or source.hub or source_name(source)).replace("\\{", "(")
     title, key = title.replace("\\}", ")"), source.key.replace("_", "-")
     fields = {"key": title, "title": f"{{{title}}}"}
     if source.is_remote:

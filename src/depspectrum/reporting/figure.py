@@ -96,7 +96,7 @@ def panels(
 def label(axes: Axes, title: str, x: str, y: str) -> None:
     place = axes.get_subplotspec()
     assert place
-    characters = {1: 40, 2: 44, 3: 28}.get(place.get_gridspec().ncols, 20)
+    characters = {1: 38, 2: 44, 3: 28}.get(place.get_gridspec().ncols, 20)
     axes.set_title(textwrap.fill(title, characters))
     axes.set_xlabel(textwrap.fill(x, characters + 6))
     if place.is_first_col():
@@ -105,7 +105,7 @@ def label(axes: Axes, title: str, x: str, y: str) -> None:
 
 def legend(drawing: figure.Figure, entries: Sequence[tuple[str, dict[str, Any]]]) -> None:
     """The figure grows to hold it."""
-    characters = int(16 * drawing.get_figwidth())
+    characters = int(18 * drawing.get_figwidth())
     names = [textwrap.fill(name, characters - 8) for name, _ in entries]
     longest = 8 + max(map(len, names))  # with its line
     columns = int(np.clip(characters // longest, 1, 4))
@@ -117,7 +117,9 @@ def legend(drawing: figure.Figure, entries: Sequence[tuple[str, dict[str, Any]]]
         loc="outside lower center",
         ncols=columns,
         frameon=False,
-        handlelength=3,
+        handlelength=2.4,
+        columnspacing=1.2,
+        fontsize=7.5,
     )
 
 
@@ -129,16 +131,29 @@ def size_axis(axes: Axes, ticks: Iterable[int] | None = None) -> None:
     axes.xaxis.set_minor_locator(ticker.NullLocator())
 
 
+def point_names(report: ReportData) -> tuple[dict[str, str], str]:
+    """A short name for each treebank, and a sentence for the caption if those need a key."""
+    names = list(report.findings.score_tables.treebanks.index)
+    if len({name.partition("_")[0] for name in names}) == 1:  # such as afrisud_
+        short = {name: name.partition("_")[2] or name for name in names}
+    else:
+        short = {name: name for name in names}
+    if max(map(len, short.values())) <= 5:
+        return short, ""
+    numbers = {name: str(number) for number, name in enumerate(names, start=1)}
+    return numbers, f" {'; '.join(f'{n}: {report.treebank(name)}' for name, n in numbers.items())}."
+
+
 def named_points(axes: Axes, points: pd.DataFrame, style: dict[str, Any]) -> None:
     """Plot `x` and `y`, with each `name` on the side of its point that has the most room."""
     axes.plot(points["x"], points["y"], color=style["color"], marker=style["marker"], linestyle="")
-    axes.margins(x=0.12)
+    axes.margins(x=0.12, y=0.12)
     axes.autoscale_view()
     places = axes.transData.transform(points[["x", "y"]].to_numpy(float)) * 72 / axes.figure.dpi
     sides = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
     taken = list(places)
     for place, (x, y, name) in zip(places, points.itertuples(index=False), strict=True):
-        half = np.array([4 + 2 * len(name), 7])  # of the name's box, in points
+        half = np.array([3 + 2 * len(name), 6])  # of the name's box, in points
         gaps = np.abs((place + sides * half)[:, None] - np.array(taken)) / np.add(half, (6, 0))
         crowding = (1 - gaps.max(2)).clip(min=0).sum(1)
         offset = sides[crowding.round(1).argmin()] * half

@@ -60,14 +60,15 @@ def table_as_latex(table: Table) -> str:
     )
     lines = [r"% Needs \usepackage{booktabs}"]
     for number, tabulars in enumerate(_floats(table, blocks, size), start=1):
-        label = table.name if number == 1 else f"{table.name}-{number}"
-        words = caption if number == 1 else rf"Table~\ref{{tab:{table.name}}}, continued."
+        ending = rf"\caption{{{caption}}}\label{{tab:{table.name}}}"
+        if number > 1:
+            ending = r"\addtocounter{table}{-1}\caption{Continued.}"
         lines += [
             rf"\begin{{{environment}}}[tp]\centering",
             rf"{{\fontsize{{{size}}}{{{size + 2}}}\selectfont",
             rf"\setlength{{\tabcolsep}}{{{_PADDING}pt}}",
             "\\par\\medskip\n".join(tabulars) + r"\par}",
-            rf"\caption{{{words}}}\label{{tab:{label}}}",
+            ending,
             rf"\end{{{environment}}}",
         ]
     return "\n".join(lines) + "\n"
@@ -107,15 +108,15 @@ def _dealt(columns: list[_Column], room: float) -> Iterator[list[_Column]]:
 
 
 def _widths(table: Table, columns: list[_Column], room: float, size: int) -> Block:
-    """Spare room goes first to what is wanted, and then to wrapping less."""
+    """Spare room goes to the columns that lack least, so that few of them wrap."""
     widths = [each.least for each in columns]
     whole = [
         max(_width(row[c.index], size) for row in (table.headings, *table.rows)) for c in columns
     ]
     for goals in ([each.wanted for each in columns], whole):
         lacks = [max(0, goal - width) for goal, width in zip(goals, widths, strict=True)]
-        share = min(1, max(0, room - _span(widths)) / max(sum(lacks), 1e-9))
-        widths = [width + share * lack for width, lack in zip(widths, lacks, strict=True)]
+        for index in sorted(range(len(lacks)), key=lacks.__getitem__):
+            widths[index] += min(lacks[index], max(0, room - _span(widths)))
     return {column.index: width for column, width in zip(columns, widths, strict=True)}
 
 

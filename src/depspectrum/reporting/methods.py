@@ -16,6 +16,15 @@ from depspectrum.wording import duration, listed, number, plural
 
 Part = str | list[Reference]  # a citation goes with the words before it
 
+_TUNED = {
+    "training.lr": "the learning rate",
+    "training.decay": "the decay rate",
+    "training.decay_steps": "the decay steps",
+    "training.warmup_steps": "the warm-up",
+    "training.head_lr_factor": "the head's learning-rate factor",
+    "training.clip": "the gradient clipping",
+    "inputs.words.unknown_rate": "the rate of unknown words",
+}
 _RULES = {
     "supar": "without punctuation, and on whole labels",
     "ud": "with punctuation, and on labels without their subtypes",
@@ -102,20 +111,23 @@ def _split(treebank: Treebank) -> str:
 
 
 def _vectors(report: ReportData, study: StudyRecords) -> Iterator[Part]:
-    used = [(name, facts) for name, facts in study.treebanks.items() if facts.coverage]
-    for index, (name, facts) in enumerate(used):
+    used = {name: facts for name, facts in study.treebanks.items() if facts.coverage}
+    if not used:
+        return
+    dimensions = sorted({facts.coverage.dimension for facts in used.values() if facts.coverage})
+    yield f"Static vectors have {listed(map(number, dimensions), joiner='or')} dimensions: "
+    cited = []
+    for index, (name, facts) in enumerate(used.items()):
         entry = study.plan.treebanks[name].vectors
         assert entry
-        assert facts.coverage
         origin = source_name(entry.sources[0])
         if facts.text:
             origin = f"fastText trained on {plural(facts.text.words, 'word')}"
-        yield f"{'; ' if index else 'The static vectors are: '}for {report.treebank(name)}, "
-        yield f"{origin}, of dimension {facts.coverage.dimension}"
-        references = [each for source in entry.sources for each in references_to(source)]
-        yield references + (known("bojanowski2017") if facts.text else [])
-    if used:
-        yield ". "
+            cited += known("bojanowski2017")
+        cited += [each for source in entry.sources for each in references_to(source)]
+        yield f"{'; ' if index else ''}for {report.treebank(name)}, {origin}"
+    yield cited
+    yield ". "
 
 
 def _model(model: str, report: ReportData, study: StudyRecords) -> Iterator[Part]:
@@ -137,7 +149,7 @@ def _model(model: str, report: ReportData, study: StudyRecords) -> Iterator[Part
         trials = [trial for search in searches for trial in search.trials]
         keys, points = searches[0].selection.best_values, len(searches[0].selection.trials)
         largest = max(trial.train.sentences for trial in trials)
-        yield f"We choose {listed(keys)} by dev LAS, from {plural(points, 'trial')} on at most "
+        yield f"We choose {listed(_TUNED.get(key, key) for key in keys)} by dev LAS, from {plural(points, 'trial')} on at most "
         yield plural(largest, "sentence")
         short = [parser_settings(trial.settings).schedule for trial in trials]
         if epochs := max((each.epochs for each in short if each), default=0):

@@ -16,6 +16,7 @@ from depspectrum.reporting.figure import (
     look,
     named_points,
     panels,
+    point_names,
     size_axis,
 )
 from depspectrum.reporting.notes import reason, why_not_drawn
@@ -38,15 +39,16 @@ def figure(report: ReportData) -> Figure:
     if not trends and not curves:
         reasons = [reason(trend, trend.notes[0]) for trend in report.findings.trends_in("las")]
         return Figure("scaling", title, why_not_drawn(report.findings, reasons), None)
-    drawing, grid = panels(report, len(trends) + len(curves), 2.4, not (trends and curves))
+    drawing, grid = panels(report, len(trends) + len(curves), 2.6, not (trends and curves))
     for axes, trend in zip(grid, trends, strict=False):
         _draw_trend(report, axes, trend)
     for axes, curve in zip(grid[len(trends) :], curves, strict=True):
         _draw_curve(report, axes, curve)
     caption = (
-        "Below zero the baseline is beaten. The shaded band is the 95% confidence band. "
+        "Below zero the baseline is beaten. Any shaded band is the 95% confidence band. "
         "A star marks a crossover, and the bar through it the sizes at which the band holds zero."
     )
+    caption += point_names(report)[1] if trends else ""
     return Figure("scaling", title, caption, drawing)
 
 
@@ -70,7 +72,11 @@ def _draw_trend(report: ReportData, axes: Axes, trend: Trend) -> None:
         axes.fill_between(sizes, low, high, color=style["color"], alpha=0.15, lw=0)
     axes.plot(sizes, fitted, color=style["color"], linestyle=style["linestyle"])
     size_axis(axes)
-    named = {"x": points["train_sentences"], "y": points["rer"], "name": points["treebank"]}
+    named = {
+        "x": points["train_sentences"],
+        "y": points["rer"],
+        "name": points["treebank"].map(point_names(report)[0]),
+    }
     named_points(axes, pd.DataFrame(named), style)
     bounded = trend.crossover.low and trend.crossover.high and not trend.extrapolates
     _mark(axes, trend.crossover if bounded else Crossover(), sizes[0], sizes[-1])

@@ -1,5 +1,6 @@
 """Tables 4 and 5, and Figure 1: relative error rates."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -53,9 +54,10 @@ def figure(report: ReportData) -> Figure:
             axes.hlines(rows, 0, values, color=style["color"], linewidth=0.8)
             axes.plot(values, rows, **style)
         axes.axvline(0, color=GREY, linewidth=1)
-        axes.set_yticks(range(len(cells)), [f"{report.treebank(t)}, {n:,}" for t, n in cells])
+        names = [textwrap.fill(f"{report.treebank(t)}, {n:,}", 36) for t, n in cells]
+        axes.set_yticks(range(len(cells)), names)
         axes.set_ylim(len(cells) - 0.5, -0.5)
-        label(axes, metric.upper(), "← fewer errors    RER    more →", "")
+        label(axes, metric.upper(), "RER (← fewer errors)", "")
     legend(drawing, list(zip(map(report.rival, findings.pairs), styles, strict=True)))
     caption = "Errors relative to the baseline's, from the smallest training set to the largest."
     return Figure("rer", title, caption, drawing)

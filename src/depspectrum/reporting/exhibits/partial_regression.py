@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from depspectrum.analysis.covariates import residuals_on_size
-from depspectrum.reporting.figure import Figure, label, look, named_points, panels
+from depspectrum.reporting.figure import Figure, label, look, named_points, panels, point_names
 from depspectrum.reporting.notes import reason, why_not_drawn
 from depspectrum.reporting.report_data import ReportData
 from depspectrum.wording import COVARIATE_NAMES, number
@@ -19,14 +19,17 @@ def figure(report: ReportData) -> Figure:
     if not fitted:
         reasons = [reason(effect, effect.note) for effect in effects.values() if effect.note]
         return Figure("mattr", title, why_not_drawn(findings, reasons), None)
-    drawing, grid = panels(report, len(fitted), height=2.4)
+    drawing, grid = panels(report, len(fitted), height=2.6)
+    names, key = point_names(report)
     for axes, (contrast, beta, points) in zip(grid, fitted, strict=True):
         x, y = (residuals_on_size(points, column) for column in ("z", "rer"))
         ends = np.array([x.min(), x.max()])
         style = look(report, contrast.rival)
         axes.plot(ends, beta * ends, color=style["color"], linestyle=style["linestyle"])
-        named_points(axes, pd.DataFrame({"x": x, "y": y, "name": points["treebank"]}), style)
+        named_points(
+            axes, pd.DataFrame({"x": x, "y": y, "name": points["treebank"].map(names)}), style
+        )
         heading = f"{report.rival(contrast)}, β = {number(beta, 3)}"
         label(axes, heading, f"{name}: z-score, residual", "RER (LAS), residual")
-    caption = "Both variables are residuals from a regression on log size."
+    caption = "Both variables are residuals from a regression on log size." + key
     return Figure("mattr", title, caption, drawing)
