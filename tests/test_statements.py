@@ -63,6 +63,9 @@ def las(run):
 def case(request):
     configuration, changed = overrides(random.Random(request.param))
     study = made_up_study(configuration, "paper", request.param)
+    if "rembert" in changed:  # which extends the other transformer
+        inherited = changed.get("afroxlmr_large", {}).items()
+        changed["rembert"] = {k: v for k, v in inherited if k != ENCODER} | changed["rembert"]
     for model in MODELS[1:3]:  # on French, the transformers have their own number of epochs
         if list(study.treebanks) == ["fra"]:
             changed.get(model, {}).pop("training.epochs", None)
@@ -98,7 +101,9 @@ def test_the_rest_of_the_methods_have_the_records_numbers_and_no_others(case):
         split = study.plan.treebanks[name].split
         expected |= {part.sentences for part in facts.manifest.parts.values()}
         expected |= {round(100 * share) for share in (split.train, split.dev, split.test)}
-        expected |= {facts.coverage.dimension} if facts.coverage else set()
+        if facts.coverage:
+            record = study.plan.treebanks[name].vectors.source.url.rpartition("/")[2]
+            expected |= {facts.coverage.dimension, *numbers(record)}
     assert numbers(text[: text.index(f"{report.model(study.models[0])} is a")]) == expected
 
     hours = round(sum(job.seconds for job in (*runs, *study.trials)) / 3600, 1)

@@ -149,7 +149,8 @@ def _model(model: str, report: ReportData, study: StudyRecords) -> Iterator[Part
         trials = [trial for search in searches for trial in search.trials]
         keys, points = searches[0].selection.best_values, len(searches[0].selection.trials)
         largest = max(trial.train.sentences for trial in trials)
-        yield f"We choose {listed(_TUNED.get(key, key) for key in keys)} by dev LAS, from {plural(points, 'trial')} on at most "
+        yield f"We choose {listed(_TUNED.get(key, key) for key in keys)} by dev LAS, "
+        yield f"from {plural(points, 'trial')} on at most "
         yield plural(largest, "sentence")
         short = [parser_settings(trial.settings).schedule for trial in trials]
         if epochs := max((each.epochs for each in short if each), default=0):
