@@ -265,9 +265,10 @@ models:
     inputs: {tags: predicted}
     predicts: [lemmas, features]
     train: >-
-      {python} {project}/resources/run_udpipe.py train {train} {dev} {model}/udpipe
+      {python} {project}/resources/run_udpipe.py train {tags} {train} {dev} {model}/udpipe
       iterations={tagger_iterations} iterations={parser_iterations}
-    parse: "{python} {project}/resources/run_udpipe.py parse {model}/udpipe {input} {output}"
+    parse: >-
+      {python} {project}/resources/run_udpipe.py parse {tags} {model}/udpipe {input} {output}
     version: "{python} {project}/resources/run_udpipe.py version"
     options: {tagger_iterations: 20, parser_iterations: 10}  # UDPipe's own defaults
     files: ["{project}/resources/run_udpipe.py"]

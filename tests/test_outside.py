@@ -20,6 +20,7 @@ from depspectrum.data.conllu_files import read_sentences
 from depspectrum.engine import ParseOptions
 from depspectrum.families.outside_predictions import StoredParses
 from depspectrum.plan import Plan
+from depspectrum.plan.basis import own_file_input
 from tests.support.commands import toy_study, write_yaml
 
 CHAIN = {
@@ -145,3 +146,29 @@ def test_one_file_is_one_run_and_cannot_stand_for_several_sizes(tmp_path):
         runs("a.conllu", sizes=[10, 20])
     with pytest.raises(InputError, match="only predictions"):
         runs("a.conllu", targets=["toy"])
+
+
+def test_udpipe_reads_gold_tags_if_it_is_said_to(data, tmp_path):
+    settings = {"inputs.tags": "gold", "options.parser_iterations": 3}
+    parser = depspectrum.train(
+        "udpipe", data.part("train"), data.part("dev"), tmp_path, settings=settings
+    )
+    parses = parser.parse(["x y z ."] * 2, tags=["NOUN VERB NOUN PUNCT", "NOUN ADJ VERB PUNCT"])
+    assert [each.heads.index(0) for each in parses] == [1, 2]
+
+
+def test_code_counts_through_a_link_and_its_caches_do_not(write, tmp_path):
+    write("a", "lib/code.py")
+    write("b", "parser/main.py")
+    (tmp_path / "parser/lib").symlink_to("../lib")
+    before = own_file_input(tmp_path / "parser")
+    write("c", "parser/__pycache__/main.pyc")
+    write("d", "parser/.git/index")
+    assert own_file_input(tmp_path / "parser") == before
+    write("e", "lib/code.py")
+    assert own_file_input(tmp_path / "parser") != before
+
+
+def test_a_dangling_link_does_not_lose_the_model(train, tmp_path):
+    train(train=CHAIN["train"] + "; ln -s gone {model}/last")
+    assert (tmp_path / "my model/outside/step").read_text() == "1\n"

@@ -223,3 +223,28 @@ def test_chosen_relations_and_mean_transfer():
             fmean(las(t) for t in runs if t.transfer.target != source)
         )
     assert list(means["targets"]) == [3, 3, 3, 2, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("model", "changes"),
+    [
+        ("rembert", {"rembert": nest({ENCODER: {"hub": "someone/rembert"}})}),
+        ("gemma_12b_pooled", {"gemma_12b_tuned": {"training": {"lr": 0.5}}}),
+    ],
+)
+def test_a_namesake_or_a_changed_origin_is_a_change(model, changes):
+    one = {"treebanks": ["afrisud_wol"], "models": [model], "seeds": [1]}
+    study = made_up_study({"models": changes, "studies": {"mine": one}}, "mine")
+    report = report_data(study)
+    assert report.model(model) == f"{model} (changed)"
+    assert "chung2021" not in Methods.of(report, study).bibtex()
+
+
+@pytest.mark.parametrize(
+    ("path", "said"), [("{seed}.conllu", "with the seeds 3 and 4"), ("a", "once")]
+)
+def test_predictions_are_said_to_have_the_seeds_that_they_have(path, said):
+    models = {"theirs": {"family": "predictions", "path": path}}
+    one = {"treebanks": ["wol"], "models": ["theirs"], "seeds": [3, 4]}
+    study = made_up_study({"models": models, "studies": {"mine": one}}, "mine")
+    assert f"We run each parser {said}." in str(Methods.of(report_data(study), study))

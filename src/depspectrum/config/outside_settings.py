@@ -12,7 +12,7 @@ from depspectrum.config.settings import Ability, InputSettings, ParserSettings
 from depspectrum.errors import unknown
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")  # ${NAME} is the shell's
-_ANY_COMMAND = ("python", "project", "threads", "device")
+_ANY_COMMAND = ("python", "project", "threads", "device", "tags")
 _OWN = {
     "train": ("train", "dev", "model", "seed"),
     "parse": ("model", "input", "output"),

@@ -57,7 +57,7 @@ class CommandParser:
         return answered(sentences, parsed, self.settings, _MEND)
 
     def write(self, folder: ModelFolder) -> None:
-        shutil.copytree(self.model, folder.outside)
+        shutil.copytree(self.model, folder.outside, ignore_dangling_symlinks=True)
 
     def version(self) -> dict[str, str]:
         if not self.settings.version:
@@ -73,6 +73,7 @@ class CommandParser:
     def run(self, template: str, **own: object) -> None:
         shell, python = self._shell()
         shared = {"python": python, "project": PROJECT, "model": self.model}
+        shared["tags"] = self.settings.inputs.tags
         shared |= {"threads": torch.get_num_threads(), "device": self.device.type}
         values = {**self.settings.options, **shared, **own}
         command = filled(template, {name: shlex.quote(str(v)) for name, v in values.items()})

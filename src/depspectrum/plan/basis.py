@@ -191,11 +191,9 @@ def own_file_input(path: Path) -> Input:
     """Running a folder of code leaves caches in it, which determine nothing."""
     if path.is_file():
         return files_input({path.name: file_hash(path)}, str(path))
-    files = [
-        file
-        for file in files_under(path)
-        if not any(part.startswith((".", "__pycache__")) for part in file.relative_to(path).parts)
-    ]
+    # Unlike Path's own, this glob follows links, and leaves out hidden files.
+    names = glob.glob("**", root_dir=path, recursive=True) if path.is_dir() else []  # noqa: PTH207
+    files = [path / name for name in names if "__pycache__" not in name and (path / name).is_file()]
     return files_input(file_hashes(files, path), str(path))
 
 

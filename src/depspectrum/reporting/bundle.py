@@ -41,6 +41,7 @@ def write_bundle(plan: Plan, out: Path) -> None:
         folder, report = BundleFolder(scratch), report_data(study)
         study.write(folder.records)
         write_report(report, folder.report)
+        folder.report.headline.unlink()  # it ends with the page's path here
         settings = plan.model_dump(mode="json", exclude_none=True)
         write_text(folder.settings, yaml.safe_dump(settings, sort_keys=False, allow_unicode=True))
         for name in _treebanks(study):
@@ -67,7 +68,7 @@ def report_on_bundle(bundle: Path, out: Path) -> Report:
         study = StudyRecords.read(BundleFolder(bundle).records)
     else:
         study = StudyRecords.from_json(_packed_records(bundle), bundle)
-    return write_report(report_data(study), ReportFolder(out))
+    return write_report(report_data(study), ReportFolder(out), is_shared=True)
 
 
 def _packed_records(bundle: Path) -> bytes:

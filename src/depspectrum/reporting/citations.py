@@ -39,6 +39,11 @@ _BY_LOCATION = {
     "gemma-3": "gemma2025",
     "SmolLM2": "allal2025",
 }
+# On the hub, anyone else's may be another model of the same name.
+_OWNERS = (
+    *("Davlan", "FacebookAI", "HuggingFaceTB", "Lugha-Models", "Sunbird"),
+    *("castorini", "google", "google-bert", "sentence-transformers"),
+)
 
 
 class Reference(NamedTuple):
@@ -53,7 +58,8 @@ def known(*keys: str) -> list[Reference]:
 def references_to(source: Source, credit: str | None = None) -> list[Reference]:
     """One that is not known gets an entry with its address, unless it has none and no credit."""
     place = "/".join(source.path.parts[-2:]) if source.path else source.location
-    if keys := [key for pattern, key in _BY_LOCATION.items() if re.search(pattern, place, re.I)]:
+    keys = [key for pattern, key in _BY_LOCATION.items() if re.search(pattern, place, re.I)]
+    if keys and (source.hub or "").rpartition("/")[0] in ("", *_OWNERS):
         return known(*keys)
     if not (source.is_remote or credit):
         return []

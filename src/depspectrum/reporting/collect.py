@@ -91,7 +91,8 @@ def _scored(
     found: dict[str, Any] = {"key": key, "scores": _scores(job, state)}
     if not (is_largest or rule == "ud"):
         return found
-    gold = state.today.read(plan.layout.data(key.treebank).part("test"))
+    stored = plan.layout.data(key.treebank).part("test")
+    gold = state.today.split(key.treebank, "test") or state.today.read(stored)
     parses = list(read_sentences(job.folder(plan.layout).predictions(key.treebank)))
     if is_largest:
         found["arcs"] = list(tally(gold, parses, rule).items())

@@ -139,6 +139,10 @@ def _model(model: str, report: ReportData, study: StudyRecords) -> Iterator[Part
     sources = {study.plan.encoder(key.treebank, model): None for key in runs}
     yield [each for source in sources if source for each in references_to(source)]
     yield ". "
+    if origin := study.plan.models[model].start_from:
+        earlier = study.plan.models[origin.model]
+        if not earlier.grid and (how := training_in_words([earlier.on(origin.treebank)])):
+            yield f"Those weights are trained {how}. "
     if training := training_in_words(settings):
         yield f"It is trained {training}"
         if all(run.dev_las is not None for run in runs.values()):
@@ -163,7 +167,7 @@ def _design(report: ReportData, study: StudyRecords) -> Iterator[Part]:
     for model in study.models:
         used = sorted({key.seed for key in study.runs_of(model)})
         said = f"with the seed{'s' if used[1:] else ''} {listed(map(str, used))}"
-        is_seeded = any(each.is_seeded for each in study.settings_of(model))
+        is_seeded = study.plan.models[model].settings.is_seeded or len(used) > 1
         seeds.setdefault(said if is_seeded else "once", []).append(report.model(model))
     for said, models in seeds.items():
         yield f"We run {'each parser' if len(seeds) == 1 else listed(models)} {said}. "

@@ -1,8 +1,11 @@
 """What a report calls its study and its models. A built-in name holds only for what is built in."""
 
-from depspectrum.config.changes import built_in, model_changes, treebank_changes
+from collections.abc import Sequence
+
+from depspectrum.config.changes import Change, built_in, model_changes, treebank_changes
+from depspectrum.config.models import Model
 from depspectrum.config.studies import ensemble_of
-from depspectrum.descriptions import pretrained_name
+from depspectrum.descriptions import pretrained_name, source_name
 from depspectrum.plan import Plan
 from depspectrum.reporting.study_records import StudyRecords
 
@@ -34,7 +37,20 @@ def _label(name: str, plan: Plan) -> str:
     pretrained = {pretrained_name(model.on(treebank)) for treebank in treebanks}
     if pretrained != {pretrained_name(usual.settings)} and len(pretrained) == 1:
         return f"{pretrained.pop() or 'No encoder'} (as {name})"
-    # A folder of the same name is taken for a copy, though the deviations list it.
-    is_copy = {model.settings.PRETRAINED} if len(pretrained) == 1 else set()
-    changed = {change.key for change in model_changes(name, model, treebanks)} - is_copy
-    return f"{name} (changed)" if changed else model.label or name
+    return f"{name} (changed)" if _is_changed(name, treebanks, plan) else model.label or name
+
+
+def _is_changed(name: str, treebanks: Sequence[str], plan: Plan) -> bool:
+    model = plan.models[name]
+    origin = model.start_from
+    if origin and _is_changed(origin.model, [origin.treebank], plan):
+        return True
+    return not all(_is_a_copy(change, model) for change in model_changes(name, model, treebanks))
+
+
+def _is_a_copy(change: Change, model: Model) -> bool:
+    """A folder with the encoder's name is taken for one, though the deviations list it."""
+    source = model.settings.pretrained
+    if change.key != model.settings.PRETRAINED or not (source and source.path):
+        return False
+    return source_name(source) == change.was.rpartition("/")[2] and not change.only_on

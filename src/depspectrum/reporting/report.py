@@ -110,7 +110,10 @@ def _from_tables(
     )
 
 
-def write_report(report: ReportData, out: ReportFolder, inputs: tuple[Path, ...] = ()) -> Report:
+def write_report(
+    report: ReportData, out: ReportFolder, inputs: tuple[Path, ...] = (), is_shared: bool = False
+) -> Report:
+    """In a folder that `is_shared` with a user's files, only an earlier report's are replaced."""
     parts, findings = sections(report), report.findings
     rer = rer_with_notes(findings)
     headline = "\n".join([str(answer(report)), *report.warnings])
@@ -138,6 +141,11 @@ def write_report(report: ReportData, out: ReportFolder, inputs: tuple[Path, ...]
     if lost := kept.intersection(path.resolve() for path in files):
         raise InputError(f"the report would overwrite its input {min(lost)}. Write elsewhere.")
     earlier = ReportIndex.read(out.index).files if out.index.exists() else []
+    names = [path.relative_to(out.path).as_posix() for path in files]
+    if is_shared:
+        if theirs := [name for name in names if name not in earlier and (out.path / name).exists()]:
+            raise InputError(f"{out.path / theirs[0]} would be lost. Move it, or change --out.")
+        ReportIndex(files=[*earlier, *names]).write(out.index)  # in case this is interrupted
     for path, content in files.items():
         with atomic(path) as scratch:
             scratch.write_bytes(content.encode() if isinstance(content, str) else content)
@@ -146,5 +154,5 @@ def write_report(report: ReportData, out: ReportFolder, inputs: tuple[Path, ...]
         is_ours = path.relative_to(out.path).as_posix() in earlier
         if is_ours and path not in files and path.resolve() not in kept:
             path.unlink()
-    ReportIndex(files=[path.relative_to(out.path).as_posix() for path in files]).write(out.index)
+    ReportIndex(files=names).write(out.index)
     return Report(out.page, headline, rer, scaling_data(report))

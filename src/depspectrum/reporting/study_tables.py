@@ -59,8 +59,10 @@ def _runs_and_ensembles(study: StudyRecords) -> Iterator[tuple[dict[str, Any], R
         row = {"treebank": key.treebank, "model": key.model, "seed": key.seed}
         ranks = {f"{part}_rank": rank for part, rank in run.effective_ranks.items()}
         cost = {"parameters": run.parameters, "seconds": round(run.seconds + run.parse_seconds)}
-        is_measured = not parser_settings(run.settings).TRAINED_ELSEWHERE
-        yield row | (cost if is_measured else {}) | ranks, run, scored
+        settings = parser_settings(run.settings)
+        if settings.RUNS_COMMANDS:
+            del cost["parameters"]
+        yield row | ({} if settings.TRAINED_ELSEWHERE else cost) | ranks, run, scored
     for each in study.ensembles:
         row = {"treebank": each.key.treebank, "model": each.key.name, "seed": "all"}
         yield row, study.runs[each.key.members[0]], each

@@ -41,6 +41,7 @@ def _on_content(report: ReportData, metric: str) -> str:
         copiers = [
             m for m in study.models if not all(_predicts(s, cells) for s in study.settings_of(m))
         ]
+        copiers += dict.fromkeys(e.key.name for e in study.ensembles if e.key.model in copiers)
         if copiers:
             said += f" Scored with gold {cells}: {listed(map(report.model, copiers))}."
     return said
