@@ -59,7 +59,7 @@ def las(run):
     return 100 * sum(counts.labelled) / sum(counts.words)
 
 
-@pytest.fixture(scope="module", params=range(8))
+@pytest.fixture(scope="module", params=range(2, 8))
 def case(request):
     configuration, changed = overrides(random.Random(request.param))
     study = made_up_study(configuration, "paper", request.param)

@@ -10,7 +10,7 @@ from transformers import AutoModel
 import depspectrum
 from depspectrum.networks.loading import load_network
 from tests.support import toy
-from tests.support.commands import ROOT, call, write_yaml
+from tests.support.commands import ROOT, call, job_counts, write_yaml
 
 pytestmark = pytest.mark.system
 
@@ -39,10 +39,11 @@ def test_the_default_study_runs_in_an_empty_folder(clone, tmp_path, origin):
     }
     options = ("--configfile", write_yaml(tmp_path / "brief.yaml", budgets))
     (empty := tmp_path / "empty").mkdir()
-    launcher = (
-        [home / "bin" / "depspectrum"] if origin == "wheel" else [python, "-m", "depspectrum"]
-    )
-    assert "On Turkish" in call(*launcher, "run", *options, cwd=empty).output
+    if origin == "git":  # pip builds the same wheel from it
+        dry_run = call(python, "-m", "depspectrum", "run", "-n", *options, cwd=empty)
+        assert job_counts(dry_run.output)["train"] == 3
+        return
+    assert "On Turkish" in call(home / "bin/depspectrum", "run", *options, cwd=empty).output
     assert (empty / "results/studies/quick/report.html").exists()
 
 
