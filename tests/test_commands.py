@@ -63,6 +63,7 @@ def test_help_loads_no_heavy_library():
     assert not names & {"torch", "numpy", "pandas", "pydantic", "snakemake"}
 
 
+@pytest.mark.system
 def test_a_linguists_commands_from_export_to_upload(data, tiny, tmp_path, write):
     text = data.part("train").read_text()
     export = toy.export(tmp_path / "e.zip", {"validated/a": text.replace("\tmod\t", "\t_\t", 1)})

@@ -64,7 +64,8 @@ def test_a_moved_folder_parses_alike_and_holds_no_pickle(trained, data, tmp_path
     (moved / "parser.json").write_text(json.dumps(record))
     expected = trained[0].parse(data.part("test"))
     assert trees(depspectrum.load(moved).parse(data.part("test"))) == trees(expected)
-    assert {path.suffix for path in files_under(moved)} <= {".json", ".safetensors", ".csv", ""}
+    kinds = {path.suffix for path in files_under(moved)}
+    assert kinds <= {".json", ".safetensors", ".csv", ".md", ""}
 
 
 def test_batches_order_gold_heads_and_diacritics_make_no_difference(trained, data):

@@ -216,6 +216,8 @@ def as_version(folder, version):
 @pytest.mark.parametrize("version", [1, 2])
 def test_training_again_replaces_only_the_models_own_files(train, folder, write, tmp_path, version):
     as_version(shutil.copytree(folder, tmp_path / "model"), version)
+    if version == 1:  # which had none
+        (tmp_path / "model/model_card.md").unlink()
     names = ("examples.conllu", "stanza/parser.pt", "transformer/notes.txt")
     mine = [write("mine", f"model/{name}") for name in names]
     train()

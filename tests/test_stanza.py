@@ -62,6 +62,10 @@ def test_odd_and_long_sentences_become_trees(model):
     assert not any(map(problems_in, parsed))
 
 
+def test_its_card_names_the_rule_of_its_own_scorer(model):
+    assert "LAS, under the ud rule" in (model / "model_card.md").read_text()
+
+
 def test_a_damaged_folder_is_named(model, tmp_path):
     folder = shutil.copytree(model, tmp_path / "copy")
     (folder / "stanza/parser.pt").write_bytes(b"cut off")

@@ -13,6 +13,7 @@ from depspectrum.reporting import exhibits
 from depspectrum.reporting.answer import answer
 from depspectrum.reporting.deviations import deviations
 from depspectrum.reporting.methods import Methods
+from depspectrum.reporting.names import study_title
 from depspectrum.reporting.study_tables import report_data
 from tests.support.made_up_study import made_up_study
 
@@ -183,7 +184,7 @@ def test_the_papers_own_study_has_every_deviation_and_no_change():
     study = made_up_study({}, "paper")
     known = [getattr(each, "text", each) for each in built_in().studies["paper"].deviations]
     assert deviations(study) == known
-    assert report_data(study).title == "LSTM and transformer parsers on ten treebanks"
+    assert study_title(study) == "LSTM and transformer parsers on ten treebanks"
 
 
 def test_a_copy_of_an_encoder_keeps_its_name_and_a_users_label_is_kept():

@@ -3,6 +3,7 @@ import pytest
 from tests.support.commands import depspectrum, job_counts, refusal, toy_study, write_yaml
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(
     ("arguments", "tune", "train"),
     [

@@ -10,7 +10,7 @@ from depspectrum.wording import listed, plural
 
 def model_card(run: RunRecord) -> str:
     """It has no time or date, so that one seed gives one folder."""
-    settings, best = parser_settings(run.settings), run.best
+    settings = parser_settings(run.settings)
     facts = {
         "Parser": settings.description,
         "Reads": listed(inputs_in_words(settings, run.has_vectors)),
@@ -19,8 +19,8 @@ def model_card(run: RunRecord) -> str:
         "Trained": training_in_words([settings]),
         "Seed": str(run.seed) if settings.is_seeded else "",
         "Started from the model with SHA-256": run.started_from,
-        "Dev score": f"{best.dev_las:.2f} LAS and {best.dev_uas:.2f} UAS, without punctuation"
-        if best and best.dev_las is not None
+        "Dev score": f"{run.dev_las:.2f} LAS, under the {settings.DEV_RULE} rule"
+        if run.dev_las is not None
         else "not measured",
         "Hardware": run.hardware,
         "Software": ", ".join(f"{name} {version}" for name, version in run.versions.items()),

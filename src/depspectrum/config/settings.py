@@ -84,6 +84,7 @@ class ParserSettings(Frozen):
     INCIDENTAL: ClassVar[tuple[str, ...]] = ()  # dotted keys that change no result
     FILES: ClassVar[tuple[str, ...]]  # in its model folder, beside any pretrained model
     REHEARSED_PARSES: ClassVar[int] = 64  # sentences
+    DEV_RULE: ClassVar[str] = "supar"  # the scoring rule of its history
     RUNS_COMMANDS: ClassVar[bool] = False  # so its folder can do whatever its user can
     TRAINED_ELSEWHERE: ClassVar[bool] = False  # so it has a parse of the test set, and no more
 

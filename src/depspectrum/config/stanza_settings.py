@@ -51,6 +51,7 @@ class StanzaSettings(ParserSettings):
     MODULE = "stanza"
     ENVIRONMENT = "stanza"
     LIBRARIES = ("torch", "stanza")
+    DEV_RULE = "ud"  # its own scorer's
     FILES = ("stanza/parser.pt", "stanza/tagger.pt", "stanza/vectors.pt")
 
     family: Literal["stanza"]

@@ -1,6 +1,6 @@
 """What a report is about: the findings, their names, and whatever else is known of the runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -70,6 +70,17 @@ class ReportData:
 
     def contrast_cells(self, contrast: Contrast) -> tuple[str, str]:
         return self.rival(contrast), contrast.metric.upper()
+
+    def dev_rules(self, models: Iterable[str]) -> str:
+        """The rule or rules by which these models were scored on dev."""
+        assert self.study
+        by_rule: dict[str, list[str]] = {}
+        for model in dict.fromkeys(models):
+            rule = self.study.plan.models[model].settings.DEV_RULE
+            by_rule.setdefault(rule, []).append(self.model(model))
+        if len(by_rule) == 1:
+            return f"the {next(iter(by_rule))} rule"
+        return ", and ".join(f"the {rule} rule for {listed(who)}" for rule, who in by_rule.items())
 
     def readers_of(self, annotation: str) -> list[str]:
         return [model for model, given in self.given.items() if annotation in " ".join(given)]

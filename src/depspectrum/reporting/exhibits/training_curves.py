@@ -27,5 +27,5 @@ def figure(report: ReportData, study: StudyRecords) -> Figure | None:
         label(axes, f"{report.treebank(treebank)}, {size:,} sentences", "Epoch", "Dev LAS")
     models = dict.fromkeys(key.model for key in runs)
     legend(drawing, [(report.model(model), look(report, model)) for model in models])
-    caption = "One line a run, under the supar rule. The marker is its best epoch on dev."
+    caption = f"One line a run, under {report.dev_rules(models)}. The marker is its best epoch."
     return Figure("training_curves", "Training curves", caption, drawing)

@@ -28,8 +28,7 @@ def table(report: ReportData, study: StudyRecords) -> Table:
             ]
         )
     headings = [Text("Treebank"), Text("Model"), "Sentences, at most", Text("Chosen"), "Dev LAS"]
-    caption = (
-        "Each trial has one seed. Dev LAS is under the supar rule, and is the range over trials."
-    )
+    rules = report.dev_rules(search.model for search in study.searches)
+    caption = f"Each trial has one seed. Dev LAS is the range over trials, under {rules}."
     headings += ["Trials", "Diverged", "Epoch limit"]
     return Table("tuning", "Grid search", caption, headings, rows)
