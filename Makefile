@@ -11,8 +11,9 @@ study: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadfile
 
+SYSTEM_TESTS ?= system
 test-system: $(INSTALLED)
-	$(BIN)/pytest -m system -n 2 --dist loadfile
+	$(BIN)/pytest -m '$(SYSTEM_TESTS)' -n 2 --dist loadfile
 
 gpu: $(INSTALLED)
 	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.speed --device cuda --parts lstm

@@ -87,6 +87,7 @@ def test_a_repeated_command_trains_only_what_is_missing(advised):
 
 
 @pytest.mark.system
+@pytest.mark.thorough
 def test_advice_outlives_its_work_folder(advised, tmp_path):
     folder = shutil.copytree(advised[0].parent, tmp_path / "copy", symlinks=True)
     out = folder / "my advice"

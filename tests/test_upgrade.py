@@ -141,7 +141,7 @@ def test_what_a_record_cannot_show_is_said_and_then_watched(release):
 
 
 @pytest.mark.system
-@pytest.mark.parametrize("study", ["mine", "transfer"])
+@pytest.mark.parametrize("study", ["mine", pytest.param("transfer", marks=pytest.mark.thorough)])
 def test_a_finished_study_gives_the_same_scores_without_training(release, study):
     table = Path(f"results/studies/{study}/scores.csv")
     before = records_in(Path("results")), table.read_text()
@@ -164,6 +164,7 @@ def test_advice_is_given_again_without_training(release):
 
 @pytest.mark.system
 @pytest.mark.parametrize("release", RELEASES[:1], indirect=True)
+@pytest.mark.thorough
 def test_a_setting_that_changes_in_a_copied_advice_folder_is_trained(release):
     before = records_in(Path("advice/work/results"))
     Path("mine.yaml").write_text(Path("mine.yaml").read_text().replace("epochs: 5", "epochs: 1"))

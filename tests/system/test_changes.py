@@ -22,7 +22,13 @@ def retrained(before, after):
     }
 
 
-@pytest.mark.parametrize(("name", "turn"), list(zip(CHANGES, cycle((1, -1)))))
+@pytest.mark.parametrize(
+    ("name", "turn"),
+    [
+        pytest.param(name, turn, marks=[pytest.mark.thorough] if number % 3 else [])
+        for number, (name, turn) in enumerate(zip(CHANGES, cycle((1, -1))))
+    ],
+)
 def test_a_change_trains_what_it_outdates_and_no_more(study, name, turn):
     """Both launchers must agree on the jobs, and they take turns to run them."""
     change, tune, train = CHANGES[name]
@@ -35,6 +41,7 @@ def test_a_change_trains_what_it_outdates_and_no_more(study, name, turn):
     assert study.plan()["to_do"] == {"tune": 0, "train": 0}
 
 
+@pytest.mark.thorough
 def test_a_random_sequence_of_changes_ends_as_a_clean_build_does(study, tmp_path):
     rng = random.Random(0)
     for _ in range(3):

@@ -125,7 +125,9 @@ def submissions(output, *fields):
     return [tuple(each and each[1] for each in job) for job in found]
 
 
-@pytest.mark.parametrize("fate", ["cancelled", "forgotten"])
+@pytest.mark.parametrize(
+    "fate", ["cancelled", pytest.param("forgotten", marks=pytest.mark.thorough)]
+)
 def test_a_lost_job_resumes_and_predicts_as_an_unbroken_one(
     clone, on_slurm, fate, monkeypatch, tmp_path
 ):
@@ -153,6 +155,7 @@ def test_a_lost_job_resumes_and_predicts_as_an_unbroken_one(
     ]
 
 
+@pytest.mark.thorough
 def test_under_a_sites_own_profile_seeds_share_a_gpu_and_fail_without_one(clone, on_slurm):
     """The node's GPUs are fakes. The runs that these jobs were to replace stay."""
     shutil.copytree(clone / "results", clone / "site results")

@@ -66,7 +66,7 @@ def references_to(source: Source, credit: str | None = None) -> list[Reference]:
     address = (source.url or f"huggingface.co: {source.hub}").partition("?")[0]
     title = escaped(credit or source.hub or source_name(source)).replace("\\{", "(")
     title, key = title.replace("\\}", ")"), source.key.replace("_", "-")
-    fields = {"key": title, "title": f"{{{title}}}"}
+    fields = {"key": title, "title": f"{{{title}}}", "year": "n.d."}  # natbib needs a year
     if source.is_remote:
         fields["howpublished"] = escaped(re.sub("[{}]", "", address))
     lines = ",\n".join(f"  {name} = {{{value}}}" for name, value in fields.items())
