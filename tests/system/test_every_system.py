@@ -111,8 +111,8 @@ def test_one_report_compares_every_system_and_says_that_efik_is_absent(studies):
 
 def test_malformed_replies_are_counted_and_scored(studies):
     replies = studies.table("tables/replies").set_index("Model")
-    assert list(replies.loc["GPT-4o (5-shot)"]) == [20, 1, 0, 0, 0, 0]
-    assert "GPT-4o (5-shot): 1 of 20 replies were malformed" in studies.output
+    assert list(replies.loc["oracle (as gpt_4o_5shot)"]) == [20, 1, 0, 0, 0, 0]
+    assert "oracle (as gpt_4o_5shot): 1 of 20 replies were malformed" in studies.output
     las = studies.table("scores").query("model == 'gpt_4o_5shot'")["las"]
     assert 0 < las.min() < las.max() == 100
 

@@ -89,7 +89,10 @@ def test_the_paper_study_runs_to_its_report_offline_after_a_fetch(
     report = tmp_path / "results/studies/paper"
     page = (report / "report.html").read_text()
     assert "where the paper&#39;s Table 1 has 736, 92 and 92" in page
-    assert all(text in html.unescape(page) for text in CATALOGUE.studies["paper"].deviations)
+    assert "so its test sentences are not these" in page
+    assert "seeds are 1 (built in: 1, 2, 3, 4 and 5)" in page
+    assert "The model biaffine was changed" in page
+    assert "Biaffine LSTM" not in html.unescape(page.partition("<summary>Settings")[0])
     beside = pd.read_csv(report / "tables/beside_published.csv").set_index(["treebank", "model"])
     assert (len(beside), beside.loc[("wol", "biaffine"), "las_published"]) == (12, 79.63)
     assert pd.read_csv(report / "tables/scaling.csv")["slope"].notna().sum() == 6
