@@ -1,3 +1,5 @@
+import atexit
+import gc
 import io
 import sys
 
@@ -6,6 +8,7 @@ from depspectrum.stopping import stop_at_signals
 
 def main() -> None:
     stop_at_signals()  # before the imports, which take long enough to be interrupted
+    atexit.register(gc.freeze)  # or each job ends with a second's search of torch for garbage
     from depspectrum.cli.commands import app
     from depspectrum.cli.messages import plain_messages
 
