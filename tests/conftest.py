@@ -10,6 +10,7 @@ from tests.support.endpoint import Endpoint
 from tests.support.server import Server
 
 os.environ["OMP_NUM_THREADS"] = "1"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command compiles the package again
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

@@ -2,6 +2,8 @@ import pytest
 
 from benchmarks import calibration
 
+pytestmark = pytest.mark.system
+
 
 @pytest.mark.parametrize("design", calibration.DESIGNS[1:2], ids=str)
 def test_the_interval_covers_a_known_crossover(design):

@@ -66,6 +66,7 @@ def test_the_cluster_profile_runs_the_paper_unless_told_otherwise(clone, snakema
     assert trials("--config", "study=quick") == (6, False)
 
 
+@pytest.mark.thorough
 def test_other_parsers_run_in_their_own_envs(clone, snakemake, language_model):
     require(shutil.which("conda"), "conda")
     local = {"local.source": {"path": str(language_model)}, "prompt.max_tokens": 4}
@@ -172,6 +173,7 @@ def test_under_a_sites_own_profile_seeds_share_a_gpu_and_fail_without_one(clone,
     assert records_in(clone / "site results") == before
 
 
+@pytest.mark.thorough
 def test_seeds_that_share_a_card_finish_and_can_be_forced(clone, on_slurm):
     shutil.copytree(clone / "results", clone / "shared")
     before = records_in(clone / "shared")

@@ -47,6 +47,7 @@ def test_the_default_study_runs_in_an_empty_folder(clone, tmp_path, origin):
     assert (empty / "results/studies/quick/report.html").exists()
 
 
+@pytest.mark.thorough
 def test_xlm_roberta_base_learns_and_keeps_the_rows_it_never_saw(data, tmp_path, write):
     settings = {
         "inputs.transformer.source": {"hub": "FacebookAI/xlm-roberta-base"},

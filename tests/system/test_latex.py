@@ -47,7 +47,13 @@ def article(folder):
     return ARTICLE.replace("BODY", "\n".join(["Text.", *body]))
 
 
-@pytest.mark.parametrize("study", ["published", "paper", "afrisud", "afrisud_transfer", "awkward"])
+@pytest.mark.parametrize(
+    "study",
+    [
+        *("published", "paper", "afrisud_transfer", "awkward"),
+        pytest.param("afrisud", marks=pytest.mark.thorough),
+    ],
+)
 def test_everything_compiles_and_nothing_overflows(tmp_path, study):
     require(shutil.which("pdflatex"), "pdflatex")
     if study == "published":

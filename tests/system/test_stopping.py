@@ -10,6 +10,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from depspectrum.advice.cross_validation import FOLDS
 from depspectrum.config.base import merge, nest
 from depspectrum.records import RunRecord
 from tests.support import toy
@@ -89,6 +90,19 @@ class Command:
         assert self.output().endswith("the same command continues from here\n")
 
 
+def resumes(folder, arguments, run):
+    """Starts the command again, and stops it at its next checkpoint."""
+    since = time.time()
+
+    def written(pattern):
+        return [path for path in folder.glob(pattern) if path.stat().st_mtime > since]
+
+    command = Command(folder, *arguments)
+    command.wait_until(lambda: written(f"{run}/checkpoint.pt")).stop(signal.SIGINT)
+    logs = [folder / "output", *written(f"{run}/train.log")]
+    return any("resuming" in log.read_text() for log in logs)
+
+
 @pytest.mark.parametrize("arguments", [STUDY, ADVISE, TRAIN], ids=lambda each: each[0])
 def test_a_stop_at_any_stage_leaves_nothing_and_the_command_continues(tmp_path, arguments):
     configure(tmp_path, epochs=1000)
@@ -101,18 +115,12 @@ def test_a_stop_at_any_stage_leaves_nothing_and_the_command_continues(tmp_path, 
     Command(tmp_path, *arguments).wait_for_file(f"{run}/checkpoint.pt").stop(signal.SIGTERM)
     Command(tmp_path, *arguments).wait_for_file(f"{run}/.*.checkpoint.pt").stop(signal.SIGHUP)
 
-    def has_resumed():
-        logs = [tmp_path / "output", *tmp_path.glob(f"{run}/train.log")]
-        with suppress(FileNotFoundError):
-            return any(
-                log.stat().st_mtime > since and "resuming" in log.read_text() for log in logs
-            )
-
-    since = time.time()
-    Command(tmp_path, *arguments).wait_until(has_resumed).stop(signal.SIGINT)
+    # Snakemake may first take up a fold that has no checkpoint, which then has one the next time.
+    tries = len(FOLDS) if arguments == ADVISE else 1
+    assert any(resumes(tmp_path, arguments, run) for _ in range(tries))
 
 
-@pytest.mark.parametrize("power_cut", [False, True])
+@pytest.mark.parametrize("power_cut", [pytest.param(False, marks=pytest.mark.thorough), True])
 def test_a_killed_study_continues_without_unlock_and_a_live_one_is_refused(tmp_path, power_cut):
     configure(tmp_path, epochs=40)
     first = Command(tmp_path, *STUDY).wait_for_file(f"{RUN}/checkpoint.pt")

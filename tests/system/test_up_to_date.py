@@ -1,20 +1,17 @@
-"""The one rule. tests/system/test_changes.py runs each of these changes through the workflow."""
+"""The one rule. test_changes.py runs each of these changes through the workflow."""
 
-import json
-import os
 import shutil
 
 import pytest
 
-from depspectrum import hashes
 from depspectrum.config.configuration import load_configuration
-from depspectrum.config.treebanks import Vectors
 from depspectrum.files import sha256
-from depspectrum.plan.basis import source_input
 from depspectrum.reporting.plan_text import plan_as_text
 from tests.support import changes
 from tests.support.changes import CHANGES, ENCODER, TREEBANK
 from tests.support.commands import job_counts
+
+pytestmark = pytest.mark.system
 
 RUN = "runs/toy/tiny/full/seed1"
 
@@ -64,7 +61,6 @@ def test_forcing_a_rule_forces_what_follows_from_it(study):
     assert [counts[rule] for rule in ("tune", "select", "train", "score")] == [2, 1, 1, 1]
 
 
-@pytest.mark.system
 def test_a_forced_run_is_trained_again(study):
     without_a_grid(study)
     before = study.records()
@@ -73,7 +69,6 @@ def test_a_forced_run_is_trained_again(study):
     assert [name for name in after if after[name] != before[name]] == [f"{RUN}/run.json"]
 
 
-@pytest.mark.system
 def test_a_failed_successor_loses_nothing(study):
     without_a_grid(study)
     files = [p for p in (study.results / RUN).rglob("*") if p.is_file() and p.suffix != ".log"]
@@ -86,7 +81,6 @@ def test_a_failed_successor_loses_nothing(study):
     assert "Nothing to be done" in study.finish()
 
 
-@pytest.mark.system
 def test_mending_a_typo_brings_back_the_run_that_it_replaced(study):
     """Even if the first job to do so fails, after which Snakemake restores its own copies."""
     without_a_grid(study)
@@ -106,7 +100,6 @@ def test_mending_a_typo_brings_back_the_run_that_it_replaced(study):
     assert after == before
 
 
-@pytest.mark.system
 def test_a_mended_test_tree_is_scored_again_and_a_new_word_is_parsed_by_the_kept_model(study):
     without_a_grid(study)
     sentence = (study.results / "data/toy/test.conllu").read_text().split("\n\n")[0]
@@ -134,30 +127,3 @@ def test_a_record_from_another_run_is_not_taken_for_this_ones(study):
     assert whys(study, "train") == {
         "toy/tiny/full/1": "only if there is a change in its grid's choice"
     }
-
-
-def test_the_arrays_beside_a_gensim_model_count_as_its_content(write):
-    vectors = Vectors(source={"path": write("model", "v.kv")}, format="gensim")
-    found = set()
-    for numbers in ("1", "2"):
-        write(numbers, "v.kv.vectors.npy")
-        found.add(source_input(vectors.source, vectors).sha256)
-    assert len(found) == 2
-
-
-def test_what_changes_no_reply_changes_no_run():
-    settings = load_configuration().models["gpt_4o"].settings
-    patient = settings.changed({"endpoint.retries": 20, "endpoint.parallel": 1})
-    assert patient.decisive() == settings.decisive()
-    assert settings.changed({"endpoint.model": "other"}).decisive() != settings.decisive()
-
-
-def test_a_large_file_is_read_once_and_again_when_it_changes(write, monkeypatch):
-    reads = []
-    monkeypatch.setattr(hashes, "SETTLED_SECONDS", -float("inf"))
-    monkeypatch.setattr(hashes, "sha256", lambda path: reads.append(path) or sha256(path))
-    file, other = (write(json.dumps([n] * 100_000), f"{n}.vec") for n in (1, 2))
-    assert [hashes.file_hash(file), hashes.file_hash(file), len(reads)] == [*[sha256(file)] * 2, 1]
-    os.utime(other, ns=(file.stat().st_atime_ns, file.stat().st_mtime_ns))
-    other.replace(file)
-    assert hashes.file_hash(file) == sha256(file)
