@@ -228,6 +228,16 @@ models:
   depth1: {extends: depth0, label: 1 layer, encoder: {layers: 1}}
   depth2: {extends: depth0, label: 2 layers, encoder: {layers: 2}}
   depth3: {extends: depth0, label: 3 layers, encoder: {layers: 3}}
+  # The paper's pair, which start from Xavier's weights where the above start from zero.
+  depth0_xavier: {extends: depth0, label: No BiLSTM (Xavier), decoder: {start: xavier}}
+  depth1_xavier: {extends: depth1, label: 1 layer (Xavier), decoder: {start: xavier}}
+  depth2_xavier: {extends: depth2, label: 2 layers (Xavier), decoder: {start: xavier}}
+  depth3_xavier: {extends: depth3, label: 3 layers (Xavier), decoder: {start: xavier}}
+  depth0_arcs: {extends: depth0, label: No BiLSTM (arcs scaled), decoder: {scale: arcs}}
+  depth1_arcs: {extends: depth1, label: 1 layer (arcs scaled), decoder: {scale: arcs}}
+  depth2_arcs: {extends: depth2, label: 2 layers (arcs scaled), decoder: {scale: arcs}}
+  depth3_arcs: {extends: depth3, label: 3 layers (arcs scaled), decoder: {scale: arcs}}
+  # Labels are scaled too, from zero weights. That is not the paper's method, so no study has these.
   depth0_scaled: {extends: depth0, label: No BiLSTM (scaled), decoder: {scale: true}}
   depth1_scaled: {extends: depth1, label: 1 layer (scaled), decoder: {scale: true}}
   depth2_scaled: {extends: depth2, label: 2 layers (scaled), decoder: {scale: true}}

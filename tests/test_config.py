@@ -49,6 +49,7 @@ def test_a_rate_that_yaml_reads_as_text_is_a_number():
             "models: {biaffine: {training: {epoch: 3}}}",
             "biaffine.training: unknown key 'epoch'. Did you mean 'epochs'?",
         ),
+        ("models: {biaffine: {decoder: {scale: arc}}}", "scale: expected true, false or arcs"),
         ("models: {biaffine: {grids: {}}}", "Did you mean 'grid'?"),
         ("models: {biaffine: {grid: {training.lrr: [1]}}}", "Did you mean 'lr'?"),
         ("models: {biaffine: {grid: {training.lr: [1e-3, 0.001]}}}", "one value twice"),

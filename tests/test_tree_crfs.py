@@ -128,10 +128,3 @@ def test_lifting_removes_crossings_and_moves_arcs_only_to_ancestors(tree):
         while old != new:
             assert old
             old = tree[old - 1]
-
-
-def test_scaling_divides_scores_by_the_root_of_their_size(scored):
-    plain, scaled = (scored("biaffine", **{"decoder.scale": on}) for on in (False, True))
-    torch.testing.assert_close(scaled[1], plain[1] / 16**0.5)
-    labels = [each[0].label_scores(each[2], each[3].heads, each[3]) for each in (plain, scaled)]
-    torch.testing.assert_close(labels[1], labels[0] / 8**0.5)

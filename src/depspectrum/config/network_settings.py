@@ -4,7 +4,16 @@ import math
 from itertools import compress
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from depspectrum.config import settings
 from depspectrum.config.base import Fraction, Frozen
@@ -72,11 +81,24 @@ class Tagger(BiLSTM):
     shared: bool = False  # the parser reads this BiLSTM's output, in place of its input
 
 
+def _name_the_choices(value: object, check: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return check(value)
+    except ValidationError:
+        raise ValueError(f"expected true, false or arcs, but it is {value!r}") from None
+
+
+# Which scores are divided by the square root of their size: all, none, or those of arcs.
+Scale = Annotated[bool | Literal["arcs"], WrapValidator(_name_the_choices)]
+Start = Literal["zero", "xavier"] | None
+
+
 class GraphDecoder(Frozen):
     arc_size: PositiveInt = 500
     label_size: PositiveInt = 100
     dropout: Fraction = 0.33
-    scale: bool = False  # divide scores by the square root of their size
+    scale: Scale = False
+    start: Start = None
     loss: Literal["heads", "trees"] = "heads"
 
 
@@ -91,9 +113,14 @@ class PointerDecoder(Frozen):
     arc_size: PositiveInt = 512
     label_size: PositiveInt = 128
     dropout: Fraction = 0.33
-    scale: bool = False
+    scale: Scale = False
+    start: Start = None
     beam: PositiveInt = 10
     dev_beam: PositiveInt = 1  # for the evaluation after each epoch
+
+
+def starts_from_xavier(decoder: GraphDecoder | PointerDecoder) -> bool:
+    return decoder.start == "xavier" if decoder.start else decoder.scale == "arcs"
 
 
 class NetworkSettings(settings.ParserSettings):
@@ -159,8 +186,12 @@ class GraphSettings(NetworkSettings):
 
     @property
     def _kind(self) -> str:
-        scaled = "scaled " if self.decoder.scale else ""
-        return f"a {scaled}biaffine {'TreeCRF' if self.decoder.loss == 'trees' else 'parser'}"
+        scaled = "scaled " if self.decoder.scale is True else ""
+        kind = f"a {scaled}biaffine {'TreeCRF' if self.decoder.loss == 'trees' else 'parser'}"
+        notes = ["arc scores scaled"] if self.decoder.scale == "arcs" else []
+        if starts_from_xavier(self.decoder):
+            notes.append("Xavier initialisation")
+        return f"{kind} ({', '.join(notes)})" if notes else kind
 
 
 class SecondOrderSettings(NetworkSettings):

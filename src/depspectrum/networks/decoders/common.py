@@ -1,11 +1,13 @@
 """What every decoder offers, and the layers that they share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 
 import torch
 from supar.modules import MLP, Biaffine
 from torch import Tensor, nn
 
+from depspectrum.config.network_settings import GraphDecoder, PointerDecoder, starts_from_xavier
 from depspectrum.networks.inputs.batches import BLANK, Batch
 from depspectrum.networks.kernels.products import linear
 
@@ -53,6 +55,22 @@ class PairedBiaffine(Biaffine):
         x, y = (nn.functional.pad(each, (0, 1), value=1) for each in (dependents, heads))
         halves = linear(y, self.weight.flatten(0, 1)).unflatten(1, (self.n_out, -1))
         return torch.bmm(halves, x[:, :, None]).squeeze(2) / self.n_in**self.scale
+
+
+def scorers(
+    settings: GraphDecoder | PointerDecoder, labels: int, perceptrons: Iterable[Perceptron]
+) -> tuple[Biaffine, PairedBiaffine]:
+    """Of arcs and of labels. Xavier's start also applies to the perceptrons that feed them."""
+    arc_scale, label_scale = {False: (0, 0), "arcs": (0.5, 0), True: (0.5, 0.5)}[settings.scale]
+    of_arcs = Biaffine(settings.arc_size, scale=arc_scale, bias_y=False)
+    of_labels = PairedBiaffine(settings.label_size, labels, scale=label_scale)
+    if starts_from_xavier(settings):
+        for layer in (*perceptrons, of_arcs):
+            for weight in layer.parameters():
+                nn.init.xavier_uniform_(weight.view(-1, weight.shape[-1]))
+        bound = settings.label_size**-0.5  # Gajo et al. (2025) score labels with torch's Bilinear
+        nn.init.uniform_(of_labels.weight, -bound, bound)
+    return of_arcs, of_labels
 
 
 def at(states: Tensor, positions: Tensor) -> Tensor:

@@ -1,11 +1,10 @@
 """The biaffine graph decoder (Dozat and Manning 2017), and its TreeCRF (Koo et al. 2007)."""
 
 import torch
-from supar.modules import Biaffine
 from torch import Tensor
 
 from depspectrum.config.network_settings import GraphDecoder
-from depspectrum.networks.decoders.common import Decoder, PairedBiaffine, Perceptron, at, label_loss
+from depspectrum.networks.decoders.common import Decoder, Perceptron, at, label_loss, scorers
 from depspectrum.networks.inputs.batches import BLANK, Batch
 from depspectrum.networks.kernels.tree_sums import log_total
 from depspectrum.tasks.parsing.spanning_trees import best_trees
@@ -18,8 +17,8 @@ class Graph(Decoder):
         self.arc_head = Perceptron(size, settings.arc_size, settings.dropout)
         self.label_dependent = Perceptron(size, settings.label_size, settings.dropout)
         self.label_head = Perceptron(size, settings.label_size, settings.dropout)
-        self.arcs = Biaffine(settings.arc_size, scale=0.5 * settings.scale, bias_y=False)
-        self.labels = PairedBiaffine(settings.label_size, labels, scale=0.5 * settings.scale)
+        perceptrons = self.arc_dependent, self.arc_head, self.label_dependent, self.label_head
+        self.arcs, self.labels = scorers(settings, labels, perceptrons)
         self.over_trees = settings.loss == "trees"
 
     def arc_scores(self, states: Tensor, batch: Batch) -> Tensor:

@@ -22,7 +22,7 @@ class SecondOrder(Graph):
         self.as_sibling, self.as_dependent, self.as_head = (
             Perceptron(size, settings.sibling_size, settings.dropout) for _ in range(3)
         )
-        self.siblings = Triaffine(settings.sibling_size, 1, 0.5 * settings.scale, True, True)
+        self.siblings = Triaffine(settings.sibling_size, 1, self.arcs.scale, True, True)
 
     def sibling_scores(self, states: Tensor) -> Tensor:
         """[batch, dependent, head, sibling]"""

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
-from supar.modules import Biaffine, SharedDropout
+from supar.modules import SharedDropout
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from depspectrum.config.network_settings import PointerDecoder
-from depspectrum.networks.decoders.common import Decoder, PairedBiaffine, Perceptron, at, label_loss
+from depspectrum.networks.decoders.common import Decoder, Perceptron, at, label_loss, scorers
 from depspectrum.networks.inputs.batches import Batch, padded
 from depspectrum.networks.lstm import LSTM
 
@@ -75,8 +75,8 @@ class StackPointer(Decoder):
         self.arc_child = perceptron(size, settings.arc_size)
         self.label_parent = perceptron(settings.hidden, settings.label_size)
         self.label_child = perceptron(size, settings.label_size)
-        self.arcs = Biaffine(settings.arc_size, scale=0.5 * settings.scale, bias_y=False)
-        self.labels = PairedBiaffine(settings.label_size, labels, scale=0.5 * settings.scale)
+        perceptrons = self.arc_parent, self.arc_child, self.label_parent, self.label_child
+        self.arcs, self.labels = scorers(settings, labels, perceptrons)
 
     def loss(self, states: Tensor, batch: Batch) -> Tensor:
         steps = [inside_out_steps(example.heads) for example in batch.examples]
