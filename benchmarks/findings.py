@@ -73,6 +73,13 @@ def _leads(report: ReportData) -> Table:
     return Table("", "", "", headings, [[*cell, *row.values()] for cell, row in cells.items()])
 
 
+def _leads_in_rows(report: ReportData) -> Table:
+    """For a study of one treebank and size."""
+    table = _leads(report)
+    rows = zip(table.headings[2:], table.rows[0][2:], strict=True)
+    return Table("", "", "", [Text("Comparison"), "Lead"], [list(row) for row in rows])
+
+
 def _crossovers(report: ReportData) -> Table:
     table = crossover_sizes.table(report)
     columns = (0, 1, 4, 5, 6)
@@ -98,6 +105,7 @@ EXHIBITS: dict[str, Callable[[ReportData], Table | Figure | None]] = {
     "las": lambda report: mean_scores.table(report, "las"),
     "upos": lambda report: mean_scores.table(report, "upos"),
     "leads": _leads,
+    "leads_in_rows": _leads_in_rows,
     "mean_leads": _mean_leads,
     "crossovers": _crossovers,
     "ranks": capacity.table,

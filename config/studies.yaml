@@ -111,21 +111,30 @@ studies:
     title: Score scaling against BiLSTM depth
     treebanks: [wolof_wtb]
     models:
-      [depth0, depth1, depth2, depth3, depth0_scaled, depth1_scaled, depth2_scaled, depth3_scaled]
+      [
+        depth0_arcs, depth1_arcs, depth2_arcs, depth3_arcs,
+        depth0_xavier, depth1_xavier, depth2_xavier, depth3_xavier,
+        depth0, depth1, depth2, depth3,
+      ]
     comparisons:
-      - {baseline: depth0, rivals: [depth0_scaled]}
-      - {baseline: depth1, rivals: [depth1_scaled]}
-      - {baseline: depth2, rivals: [depth2_scaled]}
-      - {baseline: depth3, rivals: [depth3_scaled]}
+      - {baseline: depth0_arcs, rivals: [depth0_xavier, depth0]}
+      - {baseline: depth1_arcs, rivals: [depth1_xavier, depth1, depth3_xavier]}
+      - {baseline: depth2_arcs, rivals: [depth2_xavier, depth2]}
+      - {baseline: depth3_arcs, rivals: [depth3_xavier, depth3]}
     series:
-      Unscaled: [depth0, depth1, depth2, depth3]
-      Scaled: [depth0_scaled, depth1_scaled, depth2_scaled, depth3_scaled]
+      Arcs scaled: [depth0_arcs, depth1_arcs, depth2_arcs, depth3_arcs]
+      Unscaled, from Xavier's weights: [depth0_xavier, depth1_xavier, depth2_xavier, depth3_xavier]
+      Unscaled, from zero: [depth0, depth1, depth2, depth3]
     protocol: normalisation
     deviations:
       - text: The paper has six data sets, mostly English and mostly of semantic graphs, and no Wolof.
         treebanks: [wolof_wtb]
       - text: The frozen encoder is a multilingual MiniLM, where the paper has BERT-base.
         rests_on: [inputs.transformer.source, inputs.transformer.frozen]
+      - text: The paper has no parser that starts from zero weights, as SuPar's does.
+        models: [depth0, depth1, depth2, depth3]
+        rests_on: [decoder.start, decoder.scale]
+      - text: The perceptrons use a leaky ReLU, where the authors' use an ELU.
       - text: The paper's parser reads a tagger of its own. These have no tags.
         rests_on: [inputs.tags]
       - text: >-

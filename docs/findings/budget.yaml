@@ -33,7 +33,17 @@ models:
     inputs: {transformer: {layers: 4}}
     encoder: {hidden: 200}
     decoder: {arc_size: 200}
-    training: {epochs: 20}
+    # The authors' 2,000 steps of 8 sentences, with torch's AdamW at a constant rate.
+    training:
+      epochs: 40
+      patience: 40
+      batch_sentences: 8
+      lr: 1.0e-3
+      betas: [0.9, 0.999]
+      eps: 1.0e-8
+      weight_decay: 0.01
+      decay: 1
+      clip: 1.0e+9  # they clip nothing
     resources: {threads: 1, gpu: false}
   with_vectors: {extends: biaffine_small, label: Gold tags + vectors}
   without_vectors: {extends: biaffine_small, label: Gold tags, inputs: {words: {vectors: false}}}
@@ -57,7 +67,21 @@ studies:
     sizes: [100, 200, 400, 1000]
     seeds: [1, 2]
   normalisation:
-    sizes: [200]
+    models:
+      [
+        depth0_arcs, depth1_arcs, depth3_arcs,
+        depth0_xavier, depth1_xavier, depth3_xavier,
+        depth0, depth1, depth3,
+      ]
+    comparisons:
+      - {baseline: depth0_arcs, rivals: [depth0_xavier, depth0]}
+      - {baseline: depth1_arcs, rivals: [depth1_xavier, depth1, depth3_xavier]}
+      - {baseline: depth3_arcs, rivals: [depth3_xavier, depth3]}
+    series:
+      Arcs scaled: [depth0_arcs, depth1_arcs, depth3_arcs]
+      Unscaled, from Xavier's weights: [depth0_xavier, depth1_xavier, depth3_xavier]
+      Unscaled, from zero: [depth0, depth1, depth3]
+    sizes: [400]
     seeds: [1, 2]
   stanza:
     title: Stanza beside hybrid
