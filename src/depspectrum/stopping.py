@@ -36,7 +36,7 @@ def cleaned_up_by(clean_up: Callable[[], object]) -> Iterator[None]:
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Around a few renames that belong together."""
+    """Around a few quick steps that belong together."""
     _postponements.append([])
     try:
         yield

@@ -81,12 +81,12 @@ class Command:
 
         return self.wait_until(is_caught)
 
-    def stop(self, number):
+    def stop(self, number, quietly=True):
         self.process.send_signal(number)
         assert self.process.wait() == -number
         assert self.processes() == []
         assert list(self.folder.rglob(".[0-9a-f][0-9a-f]??????.*")) == []
-        assert "Traceback" not in self.output()
+        assert not quietly or "Traceback" not in self.output()
         assert self.output().endswith("the same command continues from here\n")
 
 
@@ -111,13 +111,23 @@ def test_a_stop_at_any_stage_leaves_nothing_and_the_command_continues(tmp_path, 
     if arguments != TRAIN:
         for number, processes in zip(SIGNALS, (2, 3, 4), strict=True):
             started = Command(tmp_path, *arguments)
-            started.wait_until(lambda c=started, n=processes: len(c.processes()) >= n).stop(number)
+            started.wait_until(lambda c=started, n=processes: len(c.processes()) >= n)
+            # Snakemake may print a traceback if it is just then planning or starting its jobs.
+            started.stop(number, quietly=processes < 4)
     Command(tmp_path, *arguments).wait_for_file(f"{run}/checkpoint.pt").stop(signal.SIGTERM)
     Command(tmp_path, *arguments).wait_for_file(f"{run}/.*.checkpoint.pt").stop(signal.SIGHUP)
 
     # Snakemake may first take up a fold that has no checkpoint, which then has one the next time.
     tries = len(FOLDS) if arguments == ADVISE else 1
     assert any(resumes(tmp_path, arguments, run) for _ in range(tries))
+
+
+def test_a_stop_while_snakemakes_interpreter_starts_prints_no_traceback(tmp_path, monkeypatch):
+    configure(tmp_path, epochs=1)
+    slow_start = "import sys, time\nif '-c' in sys.orig_argv: open('started', 'w'); time.sleep(1)"
+    (tmp_path / "sitecustomize.py").write_text(slow_start)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    Command(tmp_path, *STUDY).wait_for_file("started").stop(signal.SIGINT)
 
 
 @pytest.mark.parametrize("power_cut", [pytest.param(False, marks=pytest.mark.thorough), True])

@@ -15,10 +15,14 @@ from contextlib import suppress
 
 CANCEL_SECONDS = 30  # for Snakemake to cancel its jobs on a cluster
 EXIT_SECONDS = 2
-# An interrupt during its imports would otherwise print a traceback.
+# Until its imports are done, an interrupt ends it at once, and so without a traceback.
 _SNAKEMAKE = """
-import runpy
+import runpy, signal
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+import snakemake.cli
 try:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
 except KeyboardInterrupt:
     raise SystemExit(130)
@@ -29,7 +33,9 @@ def guard(pipe: int, arguments: list[str]) -> int:
     interrupts: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, frame: interrupts.append(number))
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # a child inherits this
     snakemake = subprocess.Popen([sys.executable, "-c", _SNAKEMAKE, *arguments], process_group=0)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     while snakemake.poll() is None and not interrupts:
         if select.select([pipe], [], [], 0.1)[0]:
             break

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import IO
@@ -12,7 +12,7 @@ from typing import IO
 from depspectrum.config.base import PROJECT
 from depspectrum.config.yaml_files import read_files
 from depspectrum.files import scratch_folder
-from depspectrum.stopping import cleaned_up_by
+from depspectrum.stopping import cleaned_up_by, uninterrupted
 from depspectrum.workflow import guardian
 
 MAX_DEFAULT_CORES = 4  # a job of the default study may take 3 GB
@@ -41,18 +41,19 @@ def running_snakemake(
     watched, held = os.pipe()
     # -P keeps the guardian's neighbours, such as queue.py, from hiding Python's own modules.
     command = [sys.executable, "-P", guardian.__file__, str(watched), *with_defaults(arguments)]
-    with open(watched, "rb"), open(held, "wb") as pipe:  # noqa: PTH123
-        process = subprocess.Popen(
-            command, stdout=output, stderr=output, pass_fds=[watched], start_new_session=True
-        )
 
-        def stop() -> None:
-            pipe.close()
-            with suppress(ChildProcessError):  # `wait` could be holding its lock already
-                os.waitpid(process.pid, 0)
+    def stop() -> None:
+        pipe.close()
+        with suppress(ChildProcessError):  # `wait` could be holding its lock already
+            os.waitpid(process.pid, 0)
 
-        with cleaned_up_by(stop):
-            yield process
+    with open(watched, "rb"), open(held, "wb") as pipe, ExitStack() as stack:  # noqa: PTH123
+        with uninterrupted():
+            process = subprocess.Popen(
+                command, stdout=output, stderr=output, pass_fds=[watched], start_new_session=True
+            )
+            stack.enter_context(cleaned_up_by(stop))
+        yield process
 
 
 def run_workflow(arguments: list[str]) -> None:
