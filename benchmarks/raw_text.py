@@ -2,7 +2,7 @@
 
     python -m benchmarks.raw_text path/to/UD_Wolof-WTB [--part dev] [--systems annotator udpipe]
 
-`laptop_hybrid` is `annotator` without its further columns. Models under --work are reused.
+`hybrid_self_trained` is `annotator` without its further columns. Models under --work are reused.
 """
 
 import argparse
@@ -29,7 +29,7 @@ from depspectrum.tasks import PARSING
 
 TRAIN, HELD_OUT = 400, 300  # sentences; dev and test each have up to so many
 METRICS = ("Words", "Sentences", "UPOS", "UFeats", "Lemmas", "LAS")
-SYSTEMS = ("annotator", "laptop_hybrid", "udpipe")
+SYSTEMS = ("annotator", "hybrid_self_trained", "udpipe")
 
 
 def split(treebank: Path) -> dict[str, list[Sentence]]:

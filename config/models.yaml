@@ -189,7 +189,45 @@ models:
       average: 0.99
     resources: {threads: 1, memory_gb: 6, minutes: 120, gpu: false}
 
-  # What `depspectrum advise` tries. They are trained without dev sentences, to a fixed budget.
+  # The best from a few hundred sentences, with unannotated text or without (docs/small_data.md).
+  hybrid_self_trained:
+    extends: hybrid
+    label: Self-trained hybrid
+    inputs:
+      transformer: {size: 64, dropout: 0, word_dropout: 0.6}
+      characters: {size: 32, output: 100}
+      tag_size: 32
+    tagger: {hidden: 128, dropout: 0.25}
+    encoder: {layers: 1, hidden: 128, dropout: 0.25}
+    decoder: {arc_size: 128, label_size: 48, dropout: 0.25, distances: true}
+    text: {}
+    training:
+      epochs: 50
+      patience: 50
+      lr: 8e-3
+      betas: [0.9, 0.98]
+      weight_decay: 0.2
+      batch_words: 260
+      min_batches: 24
+    resources: {memory_gb: 4}
+
+  lstm_self_trained:
+    extends: hybrid_self_trained
+    label: Self-trained LSTM
+    inputs: {transformer: null}
+
+  # What `depspectrum advise` tries: the same two, with every further column that the treebank has.
+  annotator:
+    extends: hybrid_self_trained
+    label: Annotator
+    columns: {names: [LEMMA, XPOS, FEATS, Gloss]}
+
+  annotator_small:
+    extends: annotator
+    label: Small annotator
+    inputs: {transformer: null}
+
+  # What version 1 of an advice folder was made with.
   laptop_hybrid:
     extends: hybrid
     label: Hybrid
@@ -200,17 +238,6 @@ models:
   laptop_lstm:
     extends: laptop_hybrid
     label: LSTM
-    inputs: {transformer: null}
-
-  # The same two, with every further column that the treebank has.
-  annotator:
-    extends: laptop_hybrid
-    label: Annotator
-    columns: {names: [LEMMA, XPOS, FEATS, Gloss]}
-
-  annotator_small:
-    extends: annotator
-    label: Small annotator
     inputs: {transformer: null}
 
   # TreeCRF parsers, with the inputs and sizes of `biaffine`.

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from depspectrum.analysis.agreement import Agreement
     from depspectrum.analysis.parses import Comparison
     from depspectrum.config.studies import Covariate
+    from depspectrum.config.treebanks import Text
     from depspectrum.parser import Parser
     from depspectrum.plan import Plan
     from depspectrum.records import CheckResult
@@ -65,11 +66,12 @@ def train(
     partial: Literal["drop", "mask"] = "drop",
     trees: Sequence[str] = (),
     roots: RootCount = "one",
+    text: File | Sequence[File] = (),
 ) -> Parser:
     """Train a model of the catalogue, with `settings` changed by dotted key, and save it in `out`.
 
     With `start_from`, a model folder, `model` may be None. Without `dev`, the last epoch is kept.
-    An interrupted call resumes when it is repeated.
+    `text` is unannotated, in files or folders. An interrupted call resumes when it is repeated.
     """
     from depspectrum.config.base import merge, nest, require_known
     from depspectrum.config.configuration import load_configuration
@@ -78,6 +80,7 @@ def train(
     from depspectrum.config.studies import MAX_SEED
     from depspectrum.config.treebanks import Vectors
     from depspectrum.config.yaml_files import read_files
+    from depspectrum.data.unannotated import gather
     from depspectrum.data.vectors import trim_vectors
     from depspectrum.model_folder import require_room, stored_settings
     from depspectrum.paths import ModelFolder, RunFolder
@@ -109,6 +112,9 @@ def train(
             raise InputError(f"{start_from or model} takes no new static vectors. Leave them out.")
         file = Vectors(source=Source(path=Path(vectors)))
         data = replace(data, vectors=trim_vectors(file, [*data.train, *data.dev])[0])
+    if texts := _texts(text):
+        resolved.require_text(model or start_from)
+        data = replace(data, text=gather(texts, data.dev)[0])
     require_room(resolved, ModelFolder(Path(out)))
     require_own_records(RunFolder(Path(out)))
 
@@ -120,7 +126,7 @@ def train(
     with trained(resolved, data, seed, folder, device, interval, start) as run:
         run.save(folder.path)
         run.record(folder)
-    return Parser(run.result.engine, run.tokeniser)
+    return Parser(run.result.engine, run.job.tokeniser)
 
 
 def load(folder: File, *, device: Device = "auto", trusted: bool = False) -> Parser:
@@ -210,10 +216,13 @@ def advise(
     roots: RootCount = "one",
     task: str | None = None,
     update: bool = False,
+    text: File | Sequence[File] = (),
+    minutes: float | None = None,
 ) -> Advised:
     """Cross-validate models on a small data set, and leave a report and the best one in `out`.
 
     With `update`, only score the model in `out` on the new sentences, and train it again on all.
+    With `minutes`, the models and their training are chosen to take about that long.
     """
     from depspectrum.advice.advise import advise
     from depspectrum.paths import AdviceFolder
@@ -223,7 +232,8 @@ def advise(
     paths, folder = list(map(Path, files)), AdviceFolder(Path(out))
     chosen = task_of_files(paths, task)
     load_last = bound(load, folder.model, device="cpu") if update else None
-    return advise(paths, folder, models, trees, cores, own, _root_count(roots), chosen, load_last)
+    options = models, trees, cores, own, _root_count(roots)
+    return advise(paths, folder, *options, chosen, load_last, _texts(text), minutes)
 
 
 def export(out: File, *, study: str | None = None, configfile: File | None = None) -> list[Path]:
@@ -254,6 +264,13 @@ def _plan(study: str | None, configfile: File | None) -> Plan:
 
     configuration = load_configuration(read_files([Path(configfile)] if configfile else []))
     return Plan.for_study(configuration, study or configuration.chosen_study())
+
+
+def _texts(given: File | Sequence[File]) -> list[Text]:
+    from depspectrum.config.treebanks import Text
+
+    files = [given] if isinstance(given, str | PathLike) else given
+    return [Text.model_validate({"source": {"path": Path(file)}}) for file in files]
 
 
 def _root_count(roots: RootCount) -> RootCount:

@@ -33,7 +33,9 @@ def source_name(source: Source) -> str:
     return f"Zenodo record {name}" if "zenodo.org/api/records/" in source.location else name
 
 
-def inputs_in_words(settings: ParserSettings, has_vectors: bool) -> list[str]:
+def inputs_in_words(
+    settings: ParserSettings, has_vectors: bool, has_text: bool = False
+) -> list[str]:
     inputs, name, task = settings.inputs, pretrained_name(settings), task_of(settings)
     examples = settings.prompting.prompt.examples if settings.prompting else 0
     given = {
@@ -42,6 +44,7 @@ def inputs_in_words(settings: ParserSettings, has_vectors: bool) -> list[str]:
         "words": "words" in inputs.representations,
         "static vectors": has_vectors,
         "characters": "characters" in inputs.representations,
+        "unannotated text": has_text,
         GOLD_LEMMAS: inputs.lemmas,
         gold_tags(task): inputs.tags == "gold",
         f"{task.terms.input_tags} that it predicts itself": inputs.tags == "predicted",

@@ -19,6 +19,7 @@ def model_card(run: RunRecord) -> str:
         "Reads": listed(inputs_in_words(settings, run.has_vectors)),
         "Also predicts, where the treebank had them": listed(settings.further_columns),
         "Training set": _size(run.train),
+        "Unannotated text": run.text and _size(run.text, "line"),
         "Dev set": _size(run.dev) if run.dev.sentences else "none",
         "Trained": training_in_words([settings]),
         "Seed": str(run.seed) if settings.is_seeded else "",
@@ -35,6 +36,7 @@ def model_card(run: RunRecord) -> str:
     ]
     needs += ["its lemmas"] if settings.inputs.lemmas else []
     origins = [f"the {task.terms.data}", *(["the vectors"] if run.has_vectors else [])]
+    origins += ["the unannotated text"] if run.text else []
     origins += filter(None, [pretrained_name(settings)])
     flag = " --trusted" if settings.RUNS_COMMANDS else ""
     kind = "conllu" if task.has_trees else "txt"
@@ -55,8 +57,8 @@ def model_card(run: RunRecord) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _size(data: DataFile) -> str:
-    counts = f"{plural(data.sentences, 'sentence')}, {plural(data.words, 'word')}"
+def _size(data: DataFile, unit: str = "sentence") -> str:
+    counts = f"{plural(data.sentences, unit)}, {plural(data.words, 'word')}"
     return f"{counts}, SHA-256 {data.sha256}"
 
 

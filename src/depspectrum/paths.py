@@ -88,6 +88,8 @@ class DataFolder(Folder):
     coverage = Inside("vectors.json")
     fasttext = Inside("fasttext.vec")
     fasttext_record = Inside("fasttext.json")
+    text = Inside("text.txt")
+    text_record = Inside("text.json")
     fetched = Inside(".fetched")
 
     def part(self, name: str) -> Path:

@@ -150,7 +150,7 @@ class Coverage(Record):
 
 
 class TextCount(Record):
-    """The raw text that vectors were trained on."""
+    """The raw text that vectors or models learn from."""
 
     settings: dict[str, Any]
     lines: int
@@ -217,6 +217,7 @@ class RunRecord(Record):
     dev: DataFile
     history: list[Epoch]
     vectors: str | None = None  # their SHA-256
+    text: DataFile | None = None  # unannotated, and counted in lines
     started_from: str | None = None  # a SHA-256 that identifies another model's weights
     resumed_after: list[int]  # epochs
     seconds: float
@@ -354,16 +355,27 @@ class Round(Value):
     weights: str  # a hash, to tell that it is still that one
     sentences: list[str]  # a hash of the words of each that it learnt from
     forecast: list[tuple[int, float, float, float]]  # training sentences, score, low and high
+    had_text: bool = False
+
+
+class Budget(Value):
+    """What was found to fit in `advise --minutes`. It is kept, so that a repeated call resumes."""
+
+    asked: str  # a hash of the minutes, the cores and all else that the advice rests on
+    models: list[str]
+    epochs: int
+    self_training: bool
 
 
 class AdviceRecord(Record):
     """Says that a folder is from `advise`, and what its finished advice was made from."""
 
-    VERSION = 2  # version 1 had no `last_round`
+    VERSION = 2  # version 1 had no `last_round` or `budget`
 
     basis: str | None = None  # a hash
     headline: str = ""
     last_round: Round | None = None
+    budget: Budget | None = None
 
 
 class ReportIndex(Record):

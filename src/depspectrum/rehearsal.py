@@ -4,6 +4,7 @@ import math
 import time
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 from depspectrum.config.configuration import Device
 from depspectrum.config.settings import ParserSettings
@@ -38,10 +39,16 @@ def rehearse(
             claimed, history = run.job.runtime.device, run.result.history
     steps = short.steps(len(sample.train), _words(sample.train))
     epochs = sum(epoch.seconds for epoch in history)
+    step_seconds = 0.0
+    if history:
+        unannotated = data.text.described.words if data.text else 0
+        timed = short.epoch_costs(_words(sample.train), unannotated) or [1]
+        usual = settings.epoch_costs(_words(data.train), unannotated) or [1]
+        step_seconds = history[-1].seconds / steps * fmean(usual) / timed[-1]
     return Rehearsal(
         settings=digest(settings.decisive()),
         start_seconds=time.perf_counter() - started - epochs - run.parse_seconds,
-        step_seconds=history[-1].seconds / steps if history else 0,
+        step_seconds=step_seconds,
         parse_seconds=run.parse_seconds / len(text),
         parameters=run.result.parameters,
         peak_memory_mb=provenance.peak_memory_mb(),

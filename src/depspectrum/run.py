@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -34,8 +34,6 @@ from depspectrum.run_folder import kept_model, locked_run
 from depspectrum.tasks import task_of
 from depspectrum.tasks.task import Task
 from depspectrum.tasks.training_data import TrainingData
-from depspectrum.tokenising.learning import learn_tokeniser
-from depspectrum.tokenising.tokeniser import Tokeniser
 from depspectrum.training import provenance
 from depspectrum.training.checkpoints import Checkpoint
 from depspectrum.wording import metric_label
@@ -52,10 +50,6 @@ class Run:
     seconds: float
     parse_seconds: float = 0
 
-    @cached_property
-    def tokeniser(self) -> Tokeniser:
-        return learn_tokeniser(self.job.data.train)
-
     def predict(self, test: Path, out: Path, examine: bool) -> None:
         self._require_weights()
         started = time.perf_counter()
@@ -64,7 +58,7 @@ class Run:
 
     def save(self, folder: Path) -> None:
         self._require_weights()
-        save_model(self.result.engine, folder, model_card(self._as_record()), self.tokeniser)
+        save_model(self.result.engine, folder, model_card(self._as_record()), self.job.tokeniser)
 
     def keep_if_wanted(self, folder: Path, keep: KeepWeights) -> None:
         if self.settings.TRAINED_ELSEWHERE:
@@ -89,6 +83,7 @@ class Run:
             train=describe(data.train),
             dev=describe(data.dev),
             vectors=data.vectors.sha256 if data.vectors else None,
+            text=data.text.described if data.text else None,
             started_from=start.sha256 if start else None,
             history=result.history,
             resumed_after=result.resumed_after,

@@ -95,3 +95,29 @@ rule subset:
     shell:
         "depspectrum step subset --train {input.train:q} --size {wildcards.size}"
         " --out {output.subset:q} 2> {log:q}"
+
+
+rule text:
+    """Gather a treebank's unannotated text, without the lines that overlap dev or test."""
+    input:
+        by_content(
+            "text",
+            download=lookup.unannotated_downloads,
+            files=lookup.unannotated_files,
+            held_out=[data.part("dev"), data.part("test")],
+        ),
+    output:
+        text=data.text,
+        record=data.text_record,
+    log:
+        layout.log("text", "{treebank}"),
+    conda:
+        "../../envs/core.yaml"
+    resources:
+        mem_mb=lambda w, attempt: 2000 * attempt,
+        runtime=lambda w, attempt: 20 * attempt,
+    params:
+        texts=lookup.texts,
+    shell:
+        "depspectrum step text {input.held_out:q} --texts {params.texts:q}"
+        " --out {output.text:q} --record {output.record:q} 2> {log:q}"

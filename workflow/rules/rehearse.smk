@@ -15,6 +15,7 @@ rule rehearse_model:
             ready=lookup.encoder_and_env,  # to wait for; the settings say where they are
             train=lookup.training_set,
             dev=data.part("dev"),
+            text=lookup.text_if_used,
             vectors=lambda w: (
                 [layout.data(w.treebank).vectors]
                 if catalogue.rehearses_vectors(w.treebank, w.model)
@@ -39,7 +40,7 @@ rule rehearse_model:
         device=model_needs.device,
     params:
         settings=lambda w: catalogue.run_settings(w.treebank, w.model).as_argument(),
-        optional=lambda w, input: flags(vectors=input.vectors),
+        optional=lambda w, input: flags(vectors=input.vectors, text=input.text),
     shell:
         "depspectrum step rehearse --settings {params.settings:q} --train {input.train:q}"
         " --dev {input.dev:q} {params.optional:q} --device {resources.device}"

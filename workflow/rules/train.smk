@@ -24,6 +24,7 @@ rule train:
             dev=data.part("dev"),
             test=data.part("test"),
             vectors=lookup.vectors_if_used,
+            text=lookup.text_if_used,
             origin=lookup.starting_run_if_any,
             selection=lookup.selection_if_tuned,
         ),
@@ -52,6 +53,7 @@ rule train:
         settings=lookup.run_settings,
         optional=lambda w, input: flags(
             vectors=input.vectors,
+            text=input.text,
             start_from=input.origin,
             selection=input.selection,
             tuned=catalogue.tuned(w.model),  # the keys to take from the selection

@@ -18,6 +18,7 @@ rule tune:
             train=lookup.training_set,
             dev=data.part("dev"),
             vectors=lookup.vectors_if_used,
+            text=lookup.text_if_used,
             origin=lookup.starting_run_if_any,
         ),
     output:
@@ -40,7 +41,9 @@ rule tune:
     params:
         seed=TUNING_SEED,
         settings=lambda w: catalogue.trial_settings(w.treebank, w.model, w.trial).as_argument(),
-        optional=lambda w, input: flags(vectors=input.vectors, start_from=input.origin),
+        optional=lambda w, input: flags(
+            vectors=input.vectors, text=input.text, start_from=input.origin
+        ),
         force=force_option("tune"),
         replaced=str(layout.replaced(trial).path),  # where an earlier run goes
         checkpoint_seconds=configuration.checkpoint_seconds,

@@ -1,33 +1,35 @@
 """The steps of `advise`. The workflow does the training, so a repeated call resumes."""
 
 import logging
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
-from functools import partial
 from pathlib import Path
 
 from filelock import Timeout
 
+from depspectrum.advice.budget import measured_budget
 from depspectrum.advice.cross_validation import CrossValidation
 from depspectrum.advice.next_round import how_it_did, new_sentences, round_of, what_to_expect
 from depspectrum.advice.page import headline, render
 from depspectrum.advice.progress import Progress
 from depspectrum.advice.results import Advice, held_out, recommended
-from depspectrum.config.treebanks import RootCount
+from depspectrum.config.treebanks import RootCount, Text
 from depspectrum.config.yaml_files import read_files
 from depspectrum.data.lint import with_lint
 from depspectrum.data.sentences import Sentence
 from depspectrum.errors import InputError
 from depspectrum.files import remove, write_text
-from depspectrum.hashes import file_hash
+from depspectrum.hashes import digest, file_hash
 from depspectrum.locks import locked
 from depspectrum.model_folder import copy_model, own_files
 from depspectrum.parser import Parser
 from depspectrum.paths import AdviceFolder, ModelFolder
-from depspectrum.records import AdviceRecord, CheckResult, ModelRecord, Round
+from depspectrum.records import AdviceRecord, Budget, CheckResult, ModelRecord, Round
 from depspectrum.reporting.table import to_csv
 from depspectrum.tasks.task import Task
+from depspectrum.workflow.launcher import default_cores
 
 log = logging.getLogger(__name__)
 
@@ -52,30 +54,39 @@ def advise(
     root_count: RootCount,
     task: Task,
     load_last: Callable[[], Parser] | None = None,
+    texts: Sequence[Text] = (),
+    minutes: float | None = None,
 ) -> Advised:
     """With a way to load the last model, this is a further round."""
+    if minutes is not None and load_last:
+        raise InputError("--update trains for as many epochs as before. Leave out --minutes.")
+    if minutes is not None and not 0 < minutes < math.inf:
+        raise InputError(f"--minutes must be a number above 0, but it is {minutes:g}")
     source = ", ".join(map(str, files))
     read = list(task.read(files, trees))
     sentences, checks = task.usable(read, source, False, "mask", root_count)
     _require_a_fitting_size(sentences, source)
     checks = with_lint(checks, read)
     changes = read_files([configfile] if configfile else [])
-    with_models = partial(
-        CrossValidation.of, sentences, changes=changes, out=out, task=task, root_count=root_count
-    )
+    inputs = [*files, *(Path(text.source.location) for text in texts)]
+    options = changes, out, task, root_count, texts
     earlier = AdviceRecord.read(out.record) if out.record.exists() else AdviceRecord()
     if load_last:
         last = _last_round(earlier, out, models)
-        _refuse_to_replace_others_work(out, files)
-        return _update(with_models([last.model]), last, load_last, cores)
+        _refuse_to_replace_others_work(out, inputs)
+        budget = earlier.budget and earlier.budget.model_copy(update={"models": [last.model]})
+        folds = CrossValidation.of(sentences, [last.model], *options)
+        return _update(folds.within(budget), last, budget, load_last, cores)
 
-    folds = with_models(models)
-    _refuse_to_replace_others_work(out, files)
-    if not models and (plain := with_models(task.candidates)).models != folds.models:
-        is_of_the_first_release = out.page.exists() and not out.record.exists()
-        if earlier.basis == plain.basis or is_of_the_first_release:
-            log.info("this advice predicts only trees. A new --out would learn the other columns.")
-            folds = plain
+    folds = CrossValidation.of(sentences, models, *options)
+    _refuse_to_replace_others_work(out, inputs)
+    if task.first_candidates and not (models or texts or minutes):
+        as_first = CrossValidation.of(sentences, task.first_candidates, *options)
+        if earlier.basis == as_first.basis or (out.page.exists() and not out.record.exists()):
+            log.info("this folder keeps to its earlier models. A new --out would try better ones.")
+            folds = as_first
+    budget = _budget(folds, minutes, cores or default_cores(), earlier) if minutes else None
+    folds = folds.within(budget)
     if (earlier.basis or out.page.exists()) and not out.results.exists():
         is_whole = out.page.exists() and out.suspects.exists() and _has_model(out)
         if earlier.basis == folds.basis and is_whole:
@@ -87,12 +98,24 @@ def advise(
             out.work,
         )
     with _at_work(out):
-        AdviceRecord(last_round=earlier.last_round).write(out.record)
-        return _advise_in_full(folds, checks, source, cores)
+        AdviceRecord(last_round=earlier.last_round, budget=budget).write(out.record)
+        return _advise_in_full(folds, budget, checks, source, cores)
+
+
+def _budget(folds: CrossValidation, minutes: float, cores: int, earlier: AdviceRecord) -> Budget:
+    asked = digest([folds.basis, float(minutes), cores])
+    if earlier.budget and earlier.budget.asked == asked:
+        return earlier.budget
+    with _at_work(folds.folder):
+        return measured_budget(folds, minutes, cores, asked)
 
 
 def _advise_in_full(
-    folds: CrossValidation, checks: CheckResult, source: str, cores: int | None
+    folds: CrossValidation,
+    budget: Budget | None,
+    checks: CheckResult,
+    source: str,
+    cores: int | None,
 ) -> Advised:
     out, model = folds.folder, ModelFolder(folds.folder.model)
     folds.write()
@@ -107,16 +130,22 @@ def _advise_in_full(
     # Without a byte-order mark, Excel garbles the words.
     write_text(out.suspects, "\ufeff" + to_csv(advice.suspects_table()))
     write_text(out.page, render(advice, source))
-    last = round_of(best, model, folds.sentences, map(astuple, advice.extrapolations))
-    AdviceRecord(basis=folds.basis, headline=headline(advice), last_round=last).write(out.record)
+    last, said = round_of(best, folds, map(astuple, advice.extrapolations)), headline(advice)
+    AdviceRecord(basis=folds.basis, headline=said, last_round=last, budget=budget).write(out.record)
     remove(folds.catalogue.layout.replaced_runs)  # or each round would leave a model behind
-    return Advised(out.page, out.model, headline(advice))
+    return Advised(out.page, out.model, said)
 
 
 def _update(
-    folds: CrossValidation, last: Round, load_last: Callable[[], Parser], cores: int | None
+    folds: CrossValidation,
+    last: Round,
+    budget: Budget | None,
+    load_last: Callable[[], Parser],
+    cores: int | None,
 ) -> Advised:
     out, model = folds.folder, ModelFolder(folds.folder.model)
+    if last.had_text and not folds.text:
+        log.warning("the last model also learnt from --text. Without it, this one may be worse.")
     with _at_work(out):
         lines = ["There is no new sentence to score the last model on."]
         if file_hash(model.weights) != last.weights:
@@ -131,8 +160,8 @@ def _update(
             what_to_expect(len(folds.sentences), last),
             "The report is that of the first round.",
         ]
-        now = round_of(last.model, model, folds.sentences, last.forecast)
-        AdviceRecord(headline="\n".join(lines), last_round=now).write(out.record)
+        now = round_of(last.model, folds, last.forecast)
+        AdviceRecord(headline="\n".join(lines), last_round=now, budget=budget).write(out.record)
         remove(folds.catalogue.layout.replaced_runs)
     return Advised(out.page, out.model, "\n".join(lines))
 

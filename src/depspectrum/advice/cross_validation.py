@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -12,9 +12,10 @@ import yaml
 from depspectrum.config.base import Tree, merge, require_known
 from depspectrum.config.configuration import load_configuration
 from depspectrum.config.models import Size
-from depspectrum.config.treebanks import RootCount
+from depspectrum.config.treebanks import RootCount, Text
 from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.sentences import Sentence
+from depspectrum.data.unannotated import gather
 from depspectrum.errors import InputError
 from depspectrum.files import write_text
 from depspectrum.hashes import digest
@@ -26,6 +27,7 @@ from depspectrum.plan.basis import (
     sentences_hash,
     training_columns,
 )
+from depspectrum.records import Budget, DataFile
 from depspectrum.tasks import task_of
 from depspectrum.tasks.task import Task
 
@@ -36,6 +38,7 @@ EVERYTHING = "everything"
 SOURCE = "source_line"  # the comment by which a pooled sentence is traced to its file
 SMALLER_BY = 3  # the second point of the learning curve
 SEED = 1
+WORDS_LIKE_A_STEP = 150  # they take as long as a step's fixed cost
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,9 @@ class CrossValidation:
     sentences: Sequence[Sentence]
     models: Sequence[str]
     values: Tree  # the configuration, as its file will hold it
-    catalogue: Catalogue
     folder: AdviceFolder
     task: Task
+    text: DataFile | None
 
     @classmethod
     def of(
@@ -56,8 +59,9 @@ class CrossValidation:
         out: AdviceFolder,
         task: Task,
         root_count: RootCount = "one",
+        texts: Sequence[Text] = (),
     ) -> Self:
-        models = list(dict.fromkeys(models or task.candidates_for(sentences)))
+        models = list(dict.fromkeys(models or task.candidates))
         known = load_configuration(changes).models
         require_known("model", models, known, "--model")
         for name in models:
@@ -65,9 +69,12 @@ class CrossValidation:
             known[name].settings.require("weigh its choices", f"--model {name}")
             if known[name].settings.inputs.tags == "gold" or known[name].settings.inputs.lemmas:
                 raise InputError(f"{name} needs gold tags or lemmas, and advice is for plain text")
+        if texts and not any(known[name].settings.takes_text for name in models):
+            known[models[0]].settings.require_text(models[0])
+        text = gather(texts, [])[0].described if texts else None
         mostly_tagged = 2 * sum(any(s.tags) for s in sentences) > len(sentences)
         tagless = {} if mostly_tagged else {"inputs": {"tags": "none"}}
-        pooled = {
+        pooled: Tree = {
             "language": "yours",
             "source": {"path": out.treebank.name},
             "task": task.name,
@@ -75,6 +82,9 @@ class CrossValidation:
             "roots": root_count,
             "trees": ["parser"],  # these trees have been chosen already
         }
+        if texts:
+            files = ({"source": {"path": each.source.location}} for each in texts)
+            pooled["texts"] = [_anchored(each, Path.cwd()) for each in files]
         splits = {
             name: {"folds": len(FOLDS), "fold": number, "dev": 0}
             for number, name in enumerate(FOLDS, start=1)
@@ -89,9 +99,24 @@ class CrossValidation:
             "studies": {"advice": {"treebanks": list(FOLDS), "models": models, "seeds": [SEED]}},
         }
         values = merge(merge({"downloads": str(user_cache())}, _anchored(changes, Path.cwd())), own)
+        return cls(sentences, models, values, out, task, text)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
         # The workflow runs in the work folder, so that folder's own name cannot trouble it.
-        catalogue = Catalogue.of(load_configuration(_anchored(values, out.work.absolute())))
-        return cls(sentences, models, values, catalogue, out, task)
+        return Catalogue.of(load_configuration(_anchored(self.values, self.folder.work.absolute())))
+
+    def within(self, budget: Budget | None) -> Self:
+        if budget is None:
+            return self
+        changes: dict[str, Tree] = {}
+        for name in budget.models:
+            length = {"epochs": budget.epochs, "patience": budget.epochs}
+            changes[name] = {"label": self.label(name), "training": length}
+            if self.catalogue.models[name].settings.takes_text and not budget.self_training:
+                changes[name]["text"] = {"ratio": 0}
+        own = {"models": changes, "studies": {"advice": {"models": budget.models}}}
+        return replace(self, models=budget.models, values=merge(self.values, own))
 
     @property
     def fold_size(self) -> int:
@@ -106,12 +131,14 @@ class CrossValidation:
         """A hash of all that the advice rests on, for when the work folder is gone."""
         settings = [self.catalogue.models[name].settings for name in self.models]
         local = [each.pretrained for each in settings if each.pretrained and each.pretrained.path]
-        further = (x for each in settings if each.further_columns for x in training_columns(each))
+        read_more = (each for each in settings if each.further_columns or each.takes_text)
+        further = (column for each in read_more for column in training_columns(each))
         columns = (*annotated_columns(self.task.name), "lemmas", *further)
         trees = sentences_hash(self.sentences, columns)
         encoders = [encoder_input(source).sha256 for source in local]
         hubs = [each.pretrained.hub for each in settings if each.pretrained]
-        return digest([trees, self.models, [each.decisive() for each in settings], encoders, hubs])
+        facts = [trees, self.models, [each.decisive() for each in settings], encoders, hubs]
+        return digest([*facts, self.text.sha256] if self.text else facts)
 
     def runs(self, model: str, size: Size) -> list[RunKey]:
         return [RunKey(fold, model, size, SEED) for fold in FOLDS]
@@ -126,6 +153,16 @@ class CrossValidation:
     def final_model(self, model: str) -> Path:
         return self.catalogue.layout.run(*self.final_runs(model)[0]).model
 
+    def steps(self, run: RunKey) -> int:
+        """In an epoch."""
+        return self.catalogue.models[run.model].settings.steps(*self._size(run))
+
+    def epoch_work(self, run: RunKey) -> list[float]:
+        """A rough guide: part of a step's cost is fixed, and a larger network takes longer."""
+        settings, (_, words) = self.catalogue.models[run.model].settings, self._size(run)
+        usual = (words + WORDS_LIKE_A_STEP * self.steps(run)) * settings.layers
+        return [usual * x for x in settings.epoch_costs(words, self.text.words if self.text else 0)]
+
     def label(self, model: str) -> str:
         return self.catalogue.models[model].label or model
 
@@ -136,6 +173,12 @@ class CrossValidation:
         if path.exists() and self._hash(read_sentences(path)) != self._hash(self.sentences):
             log.info("the sentences have changed: the earlier advice stays until this one is ready")
         write_text(path, text)
+
+    def _size(self, run: RunKey) -> tuple[int, int]:
+        """The sentences that it trains on, and about how many words they have."""
+        sentences = len(self.sentences) if run.treebank == EVERYTHING else self.fold_size
+        sentences = sentences if run.size == "full" else run.size
+        return sentences, sum(map(len, self.sentences)) * sentences // len(self.sentences)
 
     def _hash(self, sentences: Iterable[Sentence]) -> str:
         return sentences_hash(sentences, annotated_columns(self.task.name))

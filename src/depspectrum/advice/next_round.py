@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from depspectrum.advice.cross_validation import EVERYTHING, CrossValidation
 from depspectrum.advice.results import rule_of_advice
 from depspectrum.analysis.uncertainty import Bootstrap
 from depspectrum.data.sentences import Sentence
@@ -26,14 +27,14 @@ class Range(NamedTuple):
 
 
 def round_of(
-    name: str,
-    model: ModelFolder,
-    sentences: Iterable[Sentence],
-    forecast: Iterable[tuple[int, float, float, float]],
+    name: str, folds: CrossValidation, forecast: Iterable[tuple[int, float, float, float]]
 ) -> Round:
-    hashes = list(map(_hash, sentences))
     return Round(
-        model=name, weights=file_hash(model.weights), sentences=hashes, forecast=[*forecast]
+        model=name,
+        weights=file_hash(ModelFolder(folds.folder.model).weights),
+        sentences=list(map(_hash, folds.sentences)),
+        forecast=[*forecast],
+        had_text=folds.catalogue.uses_text(EVERYTHING, name),
     )
 
 

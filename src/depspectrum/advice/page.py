@@ -115,10 +115,12 @@ def _expectations(advice: Advice) -> list[str]:
 
 
 def _origin(advice: Advice, model: str) -> str:
-    label = advice.folds.label(model)
-    if advice.folds.catalogue.models[model].settings.pretrained:
-        return f"{label} also draws on a network that has read a great deal of other text."
-    return f"{label} learns from your sentences alone."
+    folds, sources = advice.folds, ["your sentences"]
+    if folds.text and folds.catalogue.models[model].settings.takes_text:
+        sources.append(f"your {plural(folds.text.words, 'word')} of unannotated text")
+    if folds.catalogue.models[model].settings.pretrained:
+        sources.append("a network that has read a great deal of other text")
+    return f"{folds.label(model)} learns from {listed(sources)}{'' if sources[1:] else ' alone'}."
 
 
 def _example(advice: Advice, label: str | None = None) -> Example | None:

@@ -4,13 +4,15 @@ import logging
 import re
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 from rich import progress
 from rich.console import Console
 
-from depspectrum.advice.cross_validation import EVERYTHING, CrossValidation
+from depspectrum.advice.cross_validation import CrossValidation
 from depspectrum.errors import InputError
 from depspectrum.plan import RunKey
 from depspectrum.plan.jobs import Train
@@ -22,7 +24,7 @@ from depspectrum.workflow.launcher import running_snakemake
 log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_LINES = 20
-_EPOCH = re.compile(r"^epoch (\d+)/(\d+)", re.MULTILINE)
+_EPOCH = re.compile(r"^epoch (\d+)/", re.MULTILINE)
 _ERROR = re.compile(r"^error: (.*)", re.MULTILINE)
 
 
@@ -40,9 +42,12 @@ class Progress:
 
     def run(self, runs: Sequence[RunKey], later: Sequence[RunKey]) -> None:
         self.runs += runs
-        folder = self.folds.folder
         files = [self.layout.run(*run).predictions(run.treebank) for run in runs]
         files += {self.layout.data(run.treebank).manifest for run in runs}
+        self.make(files, partial(self._report, later))
+
+    def make(self, files: Sequence[Path], report: Callable[[], None] = lambda: None) -> None:
+        folder = self.folds.folder
         targets = [str(file.relative_to(folder.work.absolute())) for file in files]
         # `advise` holds a lock of its own.
         options = ["--nolock", "--configfile", str(folder.configuration.absolute())]
@@ -55,7 +60,7 @@ class Progress:
             running_snakemake([*options, "--", *targets], output) as workflow,
         ):
             while workflow.poll() is None:
-                self._report(later)
+                report()
                 with suppress(subprocess.TimeoutExpired):
                     workflow.wait(SECONDS_BETWEEN_LINES if self.bar.disable else 3)
         if workflow.returncode:
@@ -92,13 +97,10 @@ class Progress:
         with suppress(FileNotFoundError):
             if folder.log.stat().st_mtime >= self.started:
                 epochs = _EPOCH.findall(folder.log.read_text(encoding="utf-8", errors="replace"))
-                return int(epochs[-1][0]) / (1 + int(epochs[-1][1])) if epochs else 0
+                work = [*self.folds.epoch_work(run)]
+                work += work[:1]  # for parsing and saving
+                return sum(work[: int(epochs[-1])]) / sum(work) if epochs else 0
         return 0
 
     def _work(self, run: RunKey) -> float:
-        """A rough guide: part of an epoch's cost is fixed, and a larger network takes longer."""
-        folds = self.folds
-        sentences = len(folds.sentences) if run.treebank == EVERYTHING else folds.fold_size
-        sentences = sentences if run.size == "full" else run.size
-        settings = folds.catalogue.models[run.model].settings
-        return (100 + sentences) * settings.epochs * settings.layers
+        return sum(self.folds.epoch_work(run))

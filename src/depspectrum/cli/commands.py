@@ -45,6 +45,9 @@ Scoring = Annotated[
         "neither. For entities the default is conll, and under strict I- cannot begin one."
     ),
 ]
+Texts = Annotated[
+    list[Path] | None, Option("--text", help="Unannotated text in the same language. Repeatable.")
+]
 Trees = Annotated[
     list[str] | None,
     Option(metavar="USER", help="Of an export, a user to prefer, or to trust such as last."),
@@ -146,6 +149,8 @@ def advise(
         bool,
         Option("--update", help="Score the last model on the new sentences, and train only it."),
     ] = False,
+    text: Texts = None,
+    minutes: Annotated[float | None, Option(help="About how long it may take.")] = None,
 ) -> None:
     """Find the model for a small data set. Repeat an interrupted command to resume it."""
     advised = depspectrum.advise(
@@ -158,6 +163,8 @@ def advise(
         roots=roots,
         task=task,
         update=update,
+        text=text or (),
+        minutes=minutes,
     )
     print(f"{advised.headline}\nReport: {advised.page}\nModel: {advised.model}")
 
@@ -186,6 +193,7 @@ def train(
     device: Annotated[Device | None, Option(help="By default, a GPU if there is one.")] = None,
     configfile: ConfigFile = None,
     roots: RootsOption = "one",
+    text: Texts = None,
 ) -> None:
     """Train one model. Repeat an interrupted command to resume it."""
     depspectrum.train(
@@ -202,6 +210,7 @@ def train(
         partial=partial,
         trees=trees or (),
         roots=roots,
+        text=text or (),
     )
     print(f"Model: {out}")
 

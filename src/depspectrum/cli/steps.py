@@ -18,12 +18,13 @@ from depspectrum.config.base import USUAL_TASK
 from depspectrum.config.configuration import PUBLISHED, load_configuration
 from depspectrum.config.families import parser_settings
 from depspectrum.config.sources import Source
-from depspectrum.config.treebanks import Corpus, Vectors
+from depspectrum.config.treebanks import Corpus, Text, Vectors
 from depspectrum.data import downloads
 from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.joint import join_treebanks
 from depspectrum.data.raw_text import lines_of
 from depspectrum.data.splits import write_subset
+from depspectrum.data.unannotated import gather
 from depspectrum.data.vectors import trim_vectors
 from depspectrum.errors import InputError
 from depspectrum.paths import PARTS, DataFolder, DownloadFolder, ReportFolder, RunFolder
@@ -95,6 +96,18 @@ def fasttext(held_out: list[Path], settings: Json, out: File, record: File) -> N
 
 
 @steps.command()
+def text(held_out: list[Path], texts: Json, out: File, record: File) -> None:
+    wanted = [Text.model_validate(each) for each in json.loads(texts)]
+    dev, test = (list(read_sentences(part)) for part in held_out)
+    left_out = [basis.sentences_input(part, basis.HELD_OUT) for part in (dev, test)]
+    made_from = basis.of_text(wanted, *left_out)
+    lines, count = gather(wanted, [*dev, *test])
+    lines.write(out)
+    count.write(record)
+    basis.prove(made_from, out, record)
+
+
+@steps.command()
 def vectors(parts: list[Path], settings: Json, out: File, coverage: File) -> None:
 
     wanted, read = Vectors.model_validate_json(settings), [list(read_sentences(p)) for p in parts]
@@ -124,21 +137,22 @@ def rehearse(
     dev: File,
     out: File,
     vectors: Path | None = None,
+    text: Path | None = None,
     device: Device = "auto",
 ) -> None:
     from depspectrum import rehearsal
 
     resolved = parser_settings(json.loads(settings))
-    data = TrainingData.from_split(train, dev, resolved, vectors)
+    data = TrainingData.from_split(train, dev, resolved, vectors, text)
     rehearsal.rehearse(resolved, data, device, out.parent).write(out)
 
 
 @steps.command()
 def rehearse_texts(settings: Json) -> None:
 
-    for text in Vectors.model_validate_json(settings).texts:
-        if not any(lines_of(text)):
-            raise InputError(f"{text.source.location} holds no text. Check its `column`.")
+    for each in Vectors.model_validate_json(settings).texts:
+        if not any(lines_of(each)):
+            raise InputError(f"{each.source.location} holds no text. Check its `column`.")
 
 
 @steps.command()

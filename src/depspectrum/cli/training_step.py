@@ -28,6 +28,7 @@ def train(
     seed: Annotated[int, typer.Option()],
     replaced: File,
     vectors: Path | None = None,
+    text: Path | None = None,
     selection: Path | None = None,
     tuned: list[str] | None = None,
     test: Path | None = None,
@@ -44,7 +45,7 @@ def train(
     resolved = parser_settings(json.loads(settings))
     if selection:
         resolved = resolved.changed(Selection.read(selection).best_for(tuned or ()))
-    data = TrainingData.from_split(train, dev, resolved, vectors)
+    data = TrainingData.from_split(train, dev, resolved, vectors, text)
     start = kept_model(RunFolder(start_from.parent)) if start_from else None
     folder, earlier_runs = RunFolder(out.parent), ReplacedRuns(replaced)
 

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import (
     Field,
+    NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -22,6 +23,7 @@ from depspectrum.config.sources import PretrainedSource
 from depspectrum.wording import listed, plural
 
 _NOT_FURTHER = ("ID", "FORM", "UPOS", "HEAD", "DEPREL", "DEPS", "MISC", "SpaceAfter", "SpacesAfter")
+_COST_OF_A_LABELLED_WORD = 1.15  # to label it and to train on it, where training costs 1
 
 
 class Words(Frozen):
@@ -46,6 +48,8 @@ class Transformer(Frozen):
     train_embeddings: bool = True
     dropout: Fraction = 0.1
     precision: settings.Precision = "mixed"
+    size: PositiveInt | None = None  # project its output down to this
+    word_dropout: Fraction = 0  # how often training hides its whole output for a word
 
 
 class Inputs(settings.InputSettings):
@@ -106,6 +110,7 @@ class GraphDecoder(Frozen):
     loss: Literal["heads", "trees"] = "heads"
     activation: Literal["leaky_relu", "elu"] = "leaky_relu"  # of the perceptrons
     variational: bool = True  # one dropout mask a sentence, and not one a word
+    distances: bool = False  # each end of an arc also scores its length and direction
 
 
 class SecondOrderDecoder(GraphDecoder):
@@ -146,6 +151,26 @@ class Columns(Frozen):
         return self
 
 
+class TextUse(Frozen):
+    """How a network learns from unannotated text. It also makes word vectors of it."""
+
+    ratio: NonNegativeFloat = 2  # words that it labels itself in an epoch, to each annotated word
+    start: Fraction = 0.35  # the share of the epochs that comes before self-training
+    end: Annotated[float, Field(gt=0, le=1)] = 0.85  # the rest is on annotated sentences alone
+    most_words: PositiveInt = 50_000  # self-training draws on the first so many
+
+    @model_validator(mode="after")
+    def _require_a_span(self) -> Self:
+        if self.start >= self.end:
+            raise ValueError("`start` must be less than `end`")
+        return self
+
+    def self_training_epochs(self, epochs: int) -> range:
+        """Counted from 1. In the first, the network knows nothing to teach itself."""
+        last = round(self.end * epochs) if self.ratio else 0
+        return range(1 + max(1, round(self.start * epochs)), 1 + last)
+
+
 class TagDecoder(Frozen):
     dropout: Fraction = 0
     loss: Literal["words", "chains"] = "words"  # of each tag alone, or of all together as a CRF
@@ -172,11 +197,14 @@ class NetworkSettings(settings.ParserSettings):
     decoder: Frozen
     training: settings.Training = settings.Training()
     columns: Columns = Columns()
+    text: TextUse | None = None
 
     @model_validator(mode="after")
     def _read_no_answer(self) -> Self:
         if self.inputs.lemmas and "LEMMA" in self.columns.names:
             raise ValueError("a model that reads lemmas cannot learn LEMMA. Change `columns.names`")
+        if self.text and (self.inputs.lemmas or self.inputs.tags == "gold"):
+            raise ValueError("unannotated text has no tags or lemmas to read. Set `text: null`")
         if self.columns.names and self.family == "tagger":
             raise ValueError("`columns` are learnt with a tree, and a tagger makes none")
         return self
@@ -184,6 +212,18 @@ class NetworkSettings(settings.ParserSettings):
     @property
     def further_columns(self) -> tuple[str, ...]:
         return self.columns.names
+
+    @property
+    def takes_text(self) -> bool:
+        return self.text is not None and not self.few_shot
+
+    def epoch_costs(self, words: int, unannotated_words: int) -> list[float]:
+        costs = super().epoch_costs(words, unannotated_words)
+        if text := self.text:
+            ratio = min(text.ratio, min(unannotated_words, text.most_words) / words)
+            for epoch in text.self_training_epochs(self.epochs):
+                costs[epoch - 1] += _COST_OF_A_LABELLED_WORD * ratio
+        return costs
 
     @property
     def abilities(self) -> tuple[settings.Ability, ...]:
@@ -238,6 +278,8 @@ class GraphSettings(NetworkSettings):
         scaled = "scaled " if self.decoder.scale is True else ""
         kind = f"a {scaled}biaffine {'TreeCRF' if self.decoder.loss == 'trees' else 'parser'}"
         notes = ["arc scores scaled"] if self.decoder.scale == "arcs" else []
+        if self.decoder.distances:
+            notes.append("with scores for distance")
         if starts_from_xavier(self.decoder):
             notes.append("Xavier initialisation")
         return f"{kind} ({', '.join(notes)})" if notes else kind

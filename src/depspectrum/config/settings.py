@@ -58,12 +58,13 @@ class Training(Frozen):
     batch_sentences: PositiveInt | None = None  # replaces the two above
     pass_tokens: PositiveInt | None = None  # accumulate a batch's gradient over smaller passes
     few_shot: bool = False  # no dev set, and the model started from keeps its tags and labels
+    batch_words: PositiveInt | None = None  # replaces `batch_tokens`, which may count pieces
 
     def batches(self, sentences: int, tokens: int) -> int:
         """In an epoch."""
         if self.batch_sentences:
             return math.ceil(sentences / self.batch_sentences)
-        return max(self.min_batches, math.ceil(tokens / self.batch_tokens))
+        return max(self.min_batches, math.ceil(tokens / (self.batch_words or self.batch_tokens)))
 
     def checkpoint_megabytes(self, weights: int) -> float:
         """The weights, the best ones so far, Adam's two moments, and any average, all as fp32."""
@@ -109,6 +110,11 @@ class ParserSettings(Frozen):
 
     @property
     def trains_pretrained(self) -> bool:
+        return False
+
+    @property
+    def takes_text(self) -> bool:
+        """Whether it learns from unannotated text, where there is any."""
         return False
 
     @property
@@ -201,6 +207,10 @@ class ParserSettings(Frozen):
         """In each row of its history."""
         return self.schedule.batches(sentences, words) if self.schedule else 1
 
+    def epoch_costs(self, words: int, unannotated_words: int) -> list[float]:
+        """Roughly, and where an epoch on the annotated sentences costs 1."""
+        return [1.0] * self.epochs
+
     def cut_short(self, steps: int) -> Self:
         """For a rehearsal: two epochs, on a sample that fills so many steps."""
         if self.schedule is None:
@@ -211,6 +221,13 @@ class ParserSettings(Frozen):
     def require(self, ability: Ability, where: object) -> None:
         if ability not in self.abilities:
             raise InputError(f"{where}: this {self.family} model cannot {ability}")
+
+    def require_text(self, where: object) -> None:
+        if not self.takes_text:
+            raise InputError(
+                f"{where} learns nothing from unannotated text. Leave out --text, or choose a "
+                "model that has `text` among its settings, such as annotator."
+            )
 
     def require_start(self, origin: "ParserSettings", where: object) -> None:
         self.require("start from another model", where)

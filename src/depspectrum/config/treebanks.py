@@ -133,6 +133,7 @@ class Treebank(Corpus):
     credit: str | None = None
     vectors: Vectors | None = None
     optional: bool = False  # if its source has none of its files, studies go on without it
+    texts: tuple[Text, ...] = ()  # for the models that learn from unannotated text
 
     @property
     def tested_members(self) -> tuple[str, ...]:

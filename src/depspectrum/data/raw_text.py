@@ -1,24 +1,36 @@
-"""Raw text for training vectors: its lines, their words, and which lines give away a test."""
+"""Raw text: its lines, their words, and which lines give away a test."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from depspectrum.config.treebanks import Text
 from depspectrum.data.conllu_files import read_blocks
 from depspectrum.data.delimited import place_of_column, read_column
 from depspectrum.data.lines import read_lines
+from depspectrum.data.passages.elan import read_elan
+from depspectrum.data.passages.flex import read_flex
+from depspectrum.data.passages.passage import MAX_MB, Passage
+from depspectrum.data.passages.toolbox import read_toolbox
 from depspectrum.data.sentences import Sentence
 from depspectrum.data.vectors import word_key
+from depspectrum.data.word_lines import WordLines
 from depspectrum.errors import InputError
 from depspectrum.file_kinds import FileKind, file_kind, refuse_documents
-from depspectrum.files import open_bytes
+from depspectrum.files import open_bytes, read_within
 
 OVERLAP = 30  # letters in a row, which two lines seldom share by chance
 DISTINCTIVE = 12  # letters; a shorter sentence, such as "Na so", is inside many others
 _NOT_A_LETTER = re.compile(r"[\W\d_]+")
-_SENTENCE_END = re.compile(r"[.!?…።。؟।]+")
+STOPS = ".!?…።。؟।"
+_SENTENCE_END = re.compile(f"[{STOPS}]+")
+_INTERLINEAR: dict[FileKind, Callable[[Path], Iterator[Passage]]] = {
+    "elan": partial(read_elan, tiers=()),
+    "flex": read_flex,
+    "toolbox": partial(read_toolbox, tiers=()),
+}
 
 
 class HeldOut:
@@ -43,18 +55,31 @@ class HeldOut:
 
 def lines_of(text: Text) -> Iterator[str]:
     for path in text.files().values():
-        kind = file_kind(path)
-        if kind == "conllu":
-            yield from (" ".join(block.forms) for block in read_blocks(path) if len(block))
-        elif kind in ("csv", "tsv", "parquet", "jsonl"):
-            read = _delimited_cells if kind in ("csv", "tsv") else _typed_cells
-            for cell in read(path, kind, text.column):
-                yield from cell.splitlines()
-        elif kind == "zip":
-            raise InputError(f"{path} is a zip. Unpack it, and give its folder.")
-        else:
-            refuse_documents(path, kind)
-            yield from (line for _, line in read_lines(path, cut_long_ones=True))
+        units = units_in(path, text.column)
+        yield from plain_lines(path) if units is None else units
+
+
+def units_in(path: Path, column: str) -> Iterable[str] | None:
+    """The sentences or cells of a file that sets them apart. None if it is plain text."""
+    kind = file_kind(path)
+    if kind in ("csv", "tsv", "parquet", "jsonl"):
+        read = _delimited_cells if kind in ("csv", "tsv") else _typed_cells
+        return (line for cell in read(path, kind, column) for line in cell.splitlines())
+    if kind in _INTERLINEAR:
+        read_within(path, MAX_MB)
+        return (passage.text for passage in _INTERLINEAR[kind](path))
+    if kind == "zip":
+        raise InputError(f"{path} is a zip. Unpack it, and give its folder.")
+    if (words := WordLines.of(path)) and len(words.tags) > 1:
+        return (" ".join(sentence.forms) for sentence in words.read(needs_tags=False))
+    if kind == "conllu":
+        return (" ".join(block.forms) for block in read_blocks(path) if len(block))
+    refuse_documents(path, kind)
+    return None
+
+
+def plain_lines(path: Path) -> Iterator[str]:
+    return (line for _, line in read_lines(path, cut_long_ones=True))
 
 
 def words_in(line: str) -> list[str]:

@@ -1,6 +1,7 @@
 """What a family's module is given, and what it gives back."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -10,6 +11,8 @@ from depspectrum.engine import Engine
 from depspectrum.paths import ModelFolder
 from depspectrum.records import Epoch
 from depspectrum.tasks.training_data import TrainingData
+from depspectrum.tokenising.learning import learn_tokeniser
+from depspectrum.tokenising.tokeniser import Tokeniser
 from depspectrum.training.checkpoints import Checkpoint
 
 
@@ -26,6 +29,10 @@ class TrainingJob:
     runtime: Runtime
     checkpoint: Checkpoint
     start_from: ModelFolder | None
+
+    @cached_property
+    def tokeniser(self) -> Tokeniser:
+        return learn_tokeniser(self.data.train)
 
 
 @dataclass(frozen=True)

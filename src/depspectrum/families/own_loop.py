@@ -1,21 +1,24 @@
 """A task done by our own training loop."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from torch import Tensor
 
 from depspectrum.data.sentences import Sentence
 from depspectrum.engine import Engine
 from depspectrum.families.contract import TrainingJob, TrainingResult
-from depspectrum.networks.learner import Learner
-from depspectrum.training.loop import Trainer
+from depspectrum.networks.learner import Item, Learner
+from depspectrum.training.loop import Teacher, Trainer
 
 
 def fit(
-    learner: Learner[Any], engine: Engine, job: TrainingJob, dev: Sequence[Sentence]
+    learner: Learner[Item],
+    engine: Engine,
+    job: TrainingJob,
+    dev: Sequence[Sentence],
+    teacher: Teacher[Item] | None = None,
 ) -> TrainingResult:
-    trainer = Trainer(learner, job.data.train, dev, job.seed)
+    trainer = Trainer(learner, job.data.train, dev, job.seed, teacher)
     trainer.fit(job.checkpoint)
     earlier = trainer.history[: max(trainer.resumed_after, default=0)]
     return TrainingResult(

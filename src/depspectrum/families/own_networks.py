@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from depspectrum.config.network_settings import NetworkSettings
+from depspectrum.data.context_vectors import context_vectors
 from depspectrum.errors import InputError
 from depspectrum.families.contract import Runtime, TrainingJob, TrainingResult
 from depspectrum.families.own_loop import fit
@@ -11,18 +12,26 @@ from depspectrum.networks.loading import load_network, network_type
 from depspectrum.networks.network import Network
 from depspectrum.networks.warm_start import warm_started
 from depspectrum.paths import ModelFolder
+from depspectrum.training.self_training import SelfTraining
 
 
 def train(settings: NetworkSettings, job: TrainingJob) -> TrainingResult:
-    data = job.data
+    data, text = job.data, _tokenised_text(job)
     if job.start_from:
         network = warm_started(settings, data.train, job.start_from.path)
     elif settings.few_shot:
         raise InputError("`training.few_shot` needs a model to start from. Give one, or unset it.")
     else:
-        network = network_type(settings).untrained(settings, data.train, data.vectors)
+        vectors = data.vectors
+        if text and not vectors and (words := settings.inputs.words) and words.vectors:
+            vectors = context_vectors([*(each.forms for each in data.train), *text], words.size)
+        network = network_type(settings).untrained(settings, data.train, vectors)
     dev = [] if settings.few_shot else data.dev
-    result = fit(network.to(job.runtime.device), network, job, dev)
+    network.to(job.runtime.device)
+    teacher = None
+    if text and settings.text:
+        teacher = SelfTraining(network, settings.text, text, data.train)
+    result = fit(network, network, job, dev, teacher)
     if result.history:
         network.calibrate(dev)
     if network.encoder.transformer:
@@ -34,3 +43,11 @@ def train(settings: NetworkSettings, job: TrainingJob) -> TrainingResult:
 
 def load(settings: NetworkSettings, folder: ModelFolder, runtime: Runtime) -> Network:
     return load_network(folder.path).to(runtime.device)
+
+
+def _tokenised_text(job: TrainingJob) -> list[list[str]]:
+    if job.data.text is None:
+        return []
+    tokeniser = job.tokeniser
+    sentences = (tokeniser.sentences(tokeniser.tokens(line), True) for line in job.data.text.lines)
+    return [[word for token in each for word in token.words] for line in sentences for each in line]

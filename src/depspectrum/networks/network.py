@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -92,9 +93,12 @@ class Network(Learner[Example]):
 
     def examples(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> list[Example]:
         examples = [self.featurise(sentence, with_tree=True) for sentence in train]
-        if (pretrained := self.encoder.transformer) and pretrained.settings.frozen:
-            pretrained.remember([*examples, *map(self.featurise, dev)])
+        self.remember(chain(examples, map(self.featurise, dev)))
         return examples
+
+    def remember(self, examples: Iterable[Example]) -> None:
+        if (pretrained := self.encoder.transformer) and pretrained.settings.frozen:
+            pretrained.remember(examples)
 
     @abstractmethod
     def annotator(self, options: ParseOptions) -> BatchAnnotator: ...

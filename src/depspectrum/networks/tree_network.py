@@ -40,9 +40,9 @@ class TreeNetwork(Network):
         super().__init__(settings, vocabulary, transformer_folder)
         decoder = DECODERS[settings.family]
         self.decoder = decoder(settings.decoder, self.encoder.size, len(vocabulary.labels))
-        size, dropout = self.encoder.size_below, settings.columns.dropout
+        size = self.encoder.size_below
         self.columns = nn.ModuleDict(
-            {each.column: CellDecoder(each, size, dropout) for each in vocabulary.lexicons}
+            {each.column: CellDecoder(each, size) for each in vocabulary.lexicons}
         )
 
     @property
@@ -61,7 +61,8 @@ class TreeNetwork(Network):
             loss = loss + self.encoder.tagger.loss(encoded.tag_scores, batch)
         if not self.columns:
             return loss
-        states = _word_states(batch, encoded)
+        dropout = self.settings.columns.dropout
+        states = nn.functional.dropout(_word_states(batch, encoded), dropout, self.training)
         for number, decoder in enumerate(self._cell_decoders):
             answers = [word for example in examples for word in example.cells[number]]
             loss = loss + self.settings.columns.weight * decoder.loss(states, answers)

@@ -51,11 +51,16 @@ def of_subset(train: Input) -> Basis:
     return Basis(inputs={TRAIN: train})
 
 
+def of_text(texts: Sequence[Text], dev: Input, test: Input) -> Basis:
+    inputs = {f"{RAW_TEXT} {n}": source_input(t.source, t) for n, t in enumerate(texts, 1)}
+    columns = [text.column for text in texts]
+    return Basis(settings={"columns": columns}, inputs={**inputs, DEV: dev, TEST: test})
+
+
 def of_fasttext(settings: Vectors, dev: Input, test: Input) -> Basis:
     own = settings.model_dump(mode="json", exclude_defaults=True, include={"dimension", "training"})
-    own["columns"] = [text.column for text in settings.texts]
-    texts = {f"{RAW_TEXT} {n}": source_input(t.source, t) for n, t in enumerate(settings.texts, 1)}
-    return Basis(settings=own, inputs={**texts, DEV: dev, TEST: test})
+    text = of_text(settings.texts, dev, test)
+    return Basis(settings=own | text.settings, inputs=text.inputs)
 
 
 def of_vectors(settings: Vectors, source: Input, parts: Sequence[Input]) -> Basis:
@@ -76,8 +81,10 @@ def of_training(
     vectors: Input | None,
     encoder: Input | None,
     start: Input | None,
+    text: Input | None = None,
 ) -> Basis:
     inputs = {TRAIN: train, DEV: dev, "vectors": vectors, ENCODER: encoder, STARTING_MODEL: start}
+    inputs[RAW_TEXT] = text
     for number, path in enumerate(settings.own_files, start=1):
         inputs[f"{OWN_FILE} {number}"] = own_file_input(path)
     return Basis(
@@ -102,6 +109,7 @@ def of_loaded_run(
         vectors=Input(sha256=data.vectors.sha256) if data.vectors else None,
         encoder=encoder,
         start=model_input(start) if start else None,
+        text=Input(sha256=data.text.described.sha256) if data.text else None,
     )
 
 
@@ -136,8 +144,9 @@ def training_columns(settings: ParserSettings) -> Columns:
     lemmas: Columns = ("lemmas",) if settings.learns_from_lemmas else ()
     features: Columns = ("xpos", "features") if settings.learns_from_features else ()
     # Every model learns a tokeniser, but only one that is meant for raw text is held to it.
-    further = (*settings.further_columns, "text", "tokens") if settings.further_columns else ()
-    return (*annotated_columns(settings.task), *lemmas, *features, *further)
+    further = settings.further_columns
+    spacing: Columns = ("text", "tokens") if further or settings.takes_text else ()
+    return (*annotated_columns(settings.task), *lemmas, *features, *further, *spacing)
 
 
 def parsing_columns(settings: ParserSettings, examine: bool) -> Columns:

@@ -96,8 +96,13 @@ class Catalogue(Frozen):
         entry = self.treebanks[treebank].vectors
         if not (entry and entry.texts):
             return None
-        texts = [Text(source=self.layout.fetched(t.source), column=t.column) for t in entry.texts]
-        return entry.model_copy(update={"texts": tuple(texts)})
+        return entry.model_copy(update={"texts": self._fetched(entry.texts)})
+
+    def texts(self, treebank: str) -> tuple[Text, ...]:
+        return self._fetched(self.treebanks[treebank].texts)
+
+    def uses_text(self, treebank: str, model: str) -> bool:
+        return self.models[model].on(treebank).takes_text and bool(self.treebanks[treebank].texts)
 
     def vectors(self, treebank: str) -> Vectors | None:
         entry = self.treebanks[treebank].vectors
@@ -189,12 +194,17 @@ class Catalogue(Frozen):
         for name, model in self._pairings():
             if (vectors := self.treebanks[name].vectors) and self.uses_vectors(name, model):
                 yield from (Download(source, "data") for source in vectors.sources)
+            if self.uses_text(name, model):
+                yield from (Download(text.source, "data") for text in self.treebanks[name].texts)
             if encoder := self.encoder(name, model):
                 yield Download(encoder, "encoder")
 
     def _pairings(self) -> Iterable[tuple[str, str]]:
         """Each treebank with each model that may be trained on it."""
         return product(self.treebanks, self.models)
+
+    def _fetched(self, texts: Iterable[Text]) -> tuple[Text, ...]:
+        return tuple(Text(source=self.layout.fetched(t.source), column=t.column) for t in texts)
 
     def _offline(self, settings: ParserSettings) -> ParserSettings:
         if not (settings.PRETRAINED and settings.pretrained):

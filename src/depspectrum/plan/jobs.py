@@ -96,6 +96,19 @@ class FastText(FromSplit):
 
 
 @dataclass(frozen=True)
+class GatherText(FromSplit):
+    rule = "text"
+
+    def results(self, layout: Layout) -> list[Path]:
+        data = layout.data(self.treebank)
+        return [data.text, data.text_record]
+
+    def basis(self, today: CurrentInputs) -> Basis:
+        dev, test = (today.sentences(self.treebank, part, basis.HELD_OUT) for part in PARTS[1:])
+        return basis.of_text(today.catalogue.texts(self.treebank), dev, test)
+
+
+@dataclass(frozen=True)
 class TrimVectors(FromSplit):
     rule = "vectors"
 
@@ -151,6 +164,7 @@ class TrialOrRun(Job):
     def needs(self, catalogue: Catalogue) -> list[Job]:
         treebank, model, size, _ = self.key
         needs = _data_jobs(treebank, size, catalogue.uses_vectors(treebank, model))
+        needs += [GatherText(treebank)] if catalogue.uses_text(treebank, model) else []
         return [*needs, origin] if (origin := self.origin(catalogue)) else needs
 
     def results(self, layout: Layout) -> list[Path]:
@@ -159,7 +173,7 @@ class TrialOrRun(Job):
     def basis(self, today: CurrentInputs) -> Basis:
         (treebank, model, size, _), catalogue = self.key, today.catalogue
         settings, origin = self.settings(today), self.origin(catalogue)
-        columns = basis.training_columns(settings)
+        columns, has_text = basis.training_columns(settings), catalogue.uses_text(treebank, model)
         return basis.of_training(
             settings,
             self.seed,
@@ -168,6 +182,7 @@ class TrialOrRun(Job):
             vectors=today.vectors(treebank) if catalogue.uses_vectors(treebank, model) else None,
             encoder=today.encoder(settings.pretrained) if settings.pretrained else None,
             start=today.model(origin) if origin else None,
+            text=today.result(GatherText(treebank)) if has_text else None,
         )
 
 
@@ -373,7 +388,8 @@ class Rehearse(Job):
 
     def needs(self, catalogue: Catalogue) -> list[Job]:
         has_vectors = catalogue.rehearses_vectors(self.treebank, self.model)
-        return _data_jobs(self.treebank, self.size, has_vectors)
+        text = [GatherText(self.treebank)] if catalogue.uses_text(self.treebank, self.model) else []
+        return [*_data_jobs(self.treebank, self.size, has_vectors), *text]
 
     def results(self, layout: Layout) -> list[Path]:
         return [layout.rehearsal(self.treebank, self.model, self.size)]

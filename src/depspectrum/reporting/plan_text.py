@@ -164,7 +164,7 @@ def _checkpoints(sizes: Sequence[float]) -> Iterator[str]:
 def _absent_sources(plan: Plan) -> Iterator[str]:
     for name in plan.present(plan.treebanks):
         vectors = (treebank := plan.treebanks[name]).vectors
-        for entry in (treebank, vectors, *(vectors.texts if vectors else ())):
+        for entry in (treebank, *treebank.texts, vectors, *(vectors.texts if vectors else ())):
             try:
                 if entry and entry.source and entry.source.path:
                     entry.files()

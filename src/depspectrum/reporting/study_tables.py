@@ -120,7 +120,10 @@ def _given(study: StudyRecords) -> dict[str, list[str]]:
     given: dict[str, list[str]] = {}
     for model in study.models:
         records = study.runs_of(model).values()
-        runs = [inputs_in_words(parser_settings(run.settings), run.has_vectors) for run in records]
+        runs = [
+            inputs_in_words(parser_settings(run.settings), run.has_vectors, run.text is not None)
+            for run in records
+        ]
         given[model] = [
             item if count == len(runs) else f"{item} (in some runs)"
             for item, count in Counter(chain(*runs)).items()

@@ -96,6 +96,7 @@ class Task(ABC):
     rules: ClassVar[Mapping[Rule, str]]  # each in words; training goes by the first
     families: ClassVar[tuple[str, ...]]  # that can do it
     candidates: ClassVar[tuple[str, ...]]  # the models that `advise` tries
+    first_candidates: ClassVar[tuple[str, ...]] = ()  # in version 1 of its folder, if others
     confidence: ClassVar[str]  # the key of MISC that it is written under
     has_trees: ClassVar[bool]
 
@@ -143,9 +144,6 @@ class Task(ABC):
                 log.warning("did not read %s, which is not a file for %s", file, self.name)
 
     # What a model learns from and fills in.
-
-    def candidates_for(self, sentences: Sequence[Sentence]) -> tuple[str, ...]:
-        return self.candidates
 
     @abstractmethod
     def check(

@@ -11,6 +11,7 @@ from depspectrum.config.treebanks import Partial, RootCount
 from depspectrum.data.checks import check_parsable
 from depspectrum.data.conllu_files import read_sentences
 from depspectrum.data.sentences import Sentence
+from depspectrum.data.unannotated import Unannotated
 from depspectrum.data.vectors import WordVectors
 from depspectrum.tasks import require_same_task, require_task, task_of
 
@@ -24,6 +25,7 @@ class TrainingData:
     train: list[Sentence]
     dev: list[Sentence]  # with none, the last epoch is kept
     vectors: WordVectors | None = None
+    text: Unannotated | None = None
 
     @classmethod
     def from_user(
@@ -56,11 +58,17 @@ class TrainingData:
 
     @classmethod
     def from_split(
-        cls, train: Path, dev: Path, settings: ParserSettings, vectors: Path | None
+        cls,
+        train: Path,
+        dev: Path,
+        settings: ParserSettings,
+        vectors: Path | None,
+        text: Path | None = None,
     ) -> Self:
         """A split's sentences have been chosen and sifted already."""
         loaded = WordVectors.load(vectors) if vectors else None
-        data = cls(list(read_sentences(train)), list(read_sentences(dev)), loaded)
+        parts = list(read_sentences(train)), list(read_sentences(dev))
+        data = cls(*parts, loaded, Unannotated.read(text) if text else None)
         return data._checked(train, dev, settings)
 
     def _checked(self, train: Path, dev: Path | None, settings: ParserSettings) -> Self:

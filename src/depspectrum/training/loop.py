@@ -4,7 +4,7 @@ import logging
 import math
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Generic
 
 import torch
@@ -24,12 +24,19 @@ from depspectrum.wording import metric_label
 
 log = logging.getLogger(__name__)
 
+Teacher = Callable[[int, random.Random], Sequence[Item]]  # gives further examples for an epoch
+
 
 class Trainer(Generic[Item]):
     def __init__(
-        self, network: Learner[Item], train: Sequence[Sentence], dev: Sequence[Sentence], seed: int
+        self,
+        network: Learner[Item],
+        train: Sequence[Sentence],
+        dev: Sequence[Sentence],
+        seed: int,
+        teacher: Teacher[Item] | None = None,
     ) -> None:
-        self.network, self.dev, self.seed = network, dev, seed
+        self.network, self.dev, self.seed, self.teacher = network, dev, seed, teacher
         self.settings = network.schedule
         self.examples = network.examples(train, dev)
         self.parameters = {n: p for n, p in network.named_parameters() if p.requires_grad}
@@ -60,10 +67,15 @@ class Trainer(Generic[Item]):
         shuffler = random.Random(f"{self.seed} {number}")
         torch.manual_seed(shuffler.getrandbits(63))
         batches = epoch_batches(self.examples, self.settings, shuffler)
+        steps = len(batches)  # of the schedule, which further examples do not lengthen
+        with self.average.in_place_of_the_weights():
+            if self.teacher and (further := self.teacher(number, shuffler)):
+                batches = epoch_batches([*self.examples, *further], self.settings, shuffler)
         self.network.train()
         losses = []
-        for step, batch in enumerate(batches, start=(number - 1) * len(batches)):
-            factor = rate_factor(self.settings, step, self.settings.epochs * len(batches))
+        for done, batch in enumerate(batches):
+            step = (number - 1) * steps + done * steps // len(batches)
+            factor = rate_factor(self.settings, step, self.settings.epochs * steps)
             losses.append(self.update(batch, factor))
             self.average.update(step)
         loss = torch.stack(losses).mean().item()

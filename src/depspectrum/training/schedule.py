@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from itertools import accumulate
+from operator import attrgetter
 
 from depspectrum.config.settings import Training
 from depspectrum.networks.learner import Item
@@ -22,11 +23,13 @@ def epoch_batches(
     examples: Sequence[Item], settings: Training, shuffler: random.Random
 ) -> list[list[Item]]:
     """Batches of similar length, each in rising order. Their number is the same in every epoch."""
-    ordered = sorted(shuffler.sample(examples, len(examples)), key=lambda each: each.tokens)
-    costs = [1 if settings.batch_sentences else example.tokens for example in ordered]
+    length = attrgetter("targets" if settings.batch_words else "tokens")
+    ordered = sorted(shuffler.sample(examples, len(examples)), key=length)
+    costs = [1 if settings.batch_sentences else length(example) for example in ordered]
     total = sum(costs)
     count = settings.batches(len(ordered), total)
     batches: dict[int, list[Item]] = {}
     for example, before in zip(ordered, accumulate(costs, initial=0), strict=False):
         batches.setdefault(before * count // total, []).append(example)
-    return shuffler.sample(list(batches.values()), len(batches))
+    rising = [sorted(batch, key=attrgetter("tokens")) for batch in batches.values()]
+    return shuffler.sample(rising, len(rising))

@@ -18,6 +18,10 @@ from depspectrum.workflow import guardian
 MAX_DEFAULT_CORES = 4  # a job of the default study may take 3 GB
 
 
+def default_cores() -> int:
+    return min(os.cpu_count() or 1, MAX_DEFAULT_CORES)
+
+
 def with_defaults(arguments: list[str]) -> list[str]:
     # `--profile=slurm` and `--profile slurm` are one thing.
     given: list[str] = []
@@ -28,7 +32,7 @@ def with_defaults(arguments: list[str]) -> list[str]:
             given[index] = str(PROJECT / value)
     own = ["--snakefile", str(PROJECT / "workflow" / "Snakefile")]
     if not any(a.startswith(("--cores", "-c", "--jobs", "-j", "--profile")) for a in given):
-        own += ["--cores", str(min(os.cpu_count() or 1, MAX_DEFAULT_CORES))]
+        own += ["--cores", str(default_cores())]
     own += ["--workflow-profile", str(PROJECT / "profiles" / "default")]
     return [*own, *given]
 

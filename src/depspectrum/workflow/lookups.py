@@ -32,6 +32,7 @@ _JOBS: dict[str, Callable[[Wildcards], jobs.Job]] = {
     "split": lambda w: jobs.Splitting(w.treebank),
     "subset": lambda w: jobs.Subset(w.treebank, int(w.size)),
     "fasttext": lambda w: jobs.FastText(w.treebank),
+    "text": lambda w: jobs.GatherText(w.treebank),
     "vectors": lambda w: jobs.TrimVectors(w.treebank),
     "pieces": lambda w: jobs.Pieces(w.treebank, w.key),
     "tune": lambda w: jobs.Tune(TrialKey(w.treebank, w.model, size_from(w.size), w.trial)),
@@ -104,6 +105,16 @@ class Lookups:
         made = self.layout.data(job.treebank).fasttext
         return [path for text in self._vectors(job).texts for path in self._local_files(text, made)]
 
+    def unannotated_downloads(self, job: Wildcards) -> list[Path]:
+        return [path for text in self._texts(job) for path in self.receipts(text.source)]
+
+    def unannotated_files(self, job: Wildcards) -> list[Path]:
+        made = self.layout.data(job.treebank).text
+        return [path for text in self._texts(job) for path in self._local_files(text, made)]
+
+    def texts(self, job: Wildcards) -> str:
+        return f"[{','.join(text.as_argument() for text in self.catalogue.texts(job.treebank))}]"
+
     def encoder_and_env(self, job: Wildcards) -> list[Path]:
         """Its encoder's download, and the env of an outside parser's commands."""
         require_known("treebank", [job.treebank], self.catalogue.treebanks, "target")
@@ -131,6 +142,10 @@ class Lookups:
         used = self.catalogue.uses_vectors(job.treebank, job.model)
         return [self.layout.data(job.treebank).vectors] if used else []
 
+    def text_if_used(self, job: Wildcards) -> list[Path]:
+        used = self.catalogue.uses_text(job.treebank, job.model)
+        return [self.layout.data(job.treebank).text] if used else []
+
     def selection_if_tuned(self, job: Wildcards) -> list[Path]:
         path = self.catalogue.selection(job.treebank, job.model, size_from(job.size))
         return [path] if path else []
@@ -147,6 +162,11 @@ class Lookups:
         if not (entry := self.catalogue.treebanks[job.treebank].vectors):
             raise InputError(f"treebanks.{job.treebank} has no `vectors`")
         return entry
+
+    def _texts(self, job: Wildcards) -> tuple[Text, ...]:
+        if not (texts := self.catalogue.treebanks[job.treebank].texts):
+            raise InputError(f"treebanks.{job.treebank} has no `texts`")
+        return texts
 
     def receipts(self, source: Source | None) -> list[Path]:
         return [self.layout.download(source.key).receipt] if source and source.is_remote else []

@@ -23,9 +23,9 @@ _REMEMBERED_WORDS = 5000
 class CellDecoder(nn.Module):
     places: Tensor
 
-    def __init__(self, lexicon: Lexicon, size: int, dropout: float) -> None:
+    def __init__(self, lexicon: Lexicon, size: int) -> None:
         super().__init__()
-        self.lexicon, self.dropout = lexicon, nn.Dropout(dropout)
+        self.lexicon = lexicon
         counts = torch.tensor([len(choices) for choices in lexicon.slots.values()])
         self.scorer = nn.Linear(size, int(counts.sum()))
         # [slots, choices], into the scorer's outputs, and one past them where a slot has no more.
@@ -36,7 +36,7 @@ class CellDecoder(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         """[words, size] to log-probabilities [words, slots, choices]."""
-        scores = nn.functional.pad(self.scorer(self.dropout(states)), (0, 1), value=-torch.inf)
+        scores = nn.functional.pad(self.scorer(states), (0, 1), value=-torch.inf)
         in_slots = scores.index_select(1, self.places.flatten()).unflatten(1, self.places.shape)
         return in_slots.log_softmax(2)
 

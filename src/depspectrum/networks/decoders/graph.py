@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from depspectrum.config.network_settings import GraphDecoder
 from depspectrum.networks.decoders.common import Decoder, Perceptron, at, label_loss, scorers
+from depspectrum.networks.decoders.distances import Distances
 from depspectrum.networks.inputs.batches import BLANK, Batch
 from depspectrum.networks.kernels.tree_sums import log_total
 from depspectrum.networks.lstm import output_dropout
@@ -25,10 +26,14 @@ class Graph(Decoder):
                 perceptron.activation = nn.ELU()
         self.arcs, self.labels = scorers(settings, labels, perceptrons)
         self.over_trees = settings.loss == "trees"
+        self.distances = Distances(settings.arc_size) if settings.distances else None
 
     def arc_scores(self, states: Tensor, batch: Batch) -> Tensor:
         """[batch, dependent, head]"""
-        scores = self.arcs(self.arc_dependent(states), self.arc_head(states))
+        ends = self.arc_dependent(states), self.arc_head(states)
+        scores = self.arcs(*ends)
+        if self.distances:
+            scores = scores + self.distances(*ends)
         return scores.masked_fill(~batch.mask[:, None], -torch.inf)
 
     def label_scores(self, states: Tensor, heads: Tensor, batch: Batch) -> Tensor:

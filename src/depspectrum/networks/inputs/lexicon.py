@@ -6,7 +6,7 @@ the two ends of the edit that turns a form into its lemma. So rare cells share w
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import product
@@ -47,6 +47,8 @@ class Lexicon(Value):
             for cell in cells:
                 for slot, choice in _choices(column, form, cell).items():
                     slots[slot] |= {choice, NOTHING} if column == FEATS else {choice}
+        if by_form and column not in (LEMMA, XPOS, FEATS):
+            slots[_WHOLE] = {NOTHING, *_rivals(by_form, by_lemma)}
         if column == LEMMA:  # so that any word can be its own lemma
             for slot, choice in _edit("A", "A").items():
                 slots[slot].add(choice)
@@ -114,10 +116,20 @@ class Lexicon(Value):
 
     @cached_property
     def _by_lower_case(self) -> Mapping[str, list[str]]:
-        found = defaultdict[str, set[str]](set)
-        for form, cells in self.by_form.items():
-            found[form.lower()].update(cells)
-        return {form: sorted(cells) for form, cells in found.items()}
+        return _in_lower_case(self.by_form)
+
+
+def _rivals(by_form: Mapping[str, set[str]], by_lemma: Mapping[str, set[str]]) -> set[str]:
+    """The cells that share a word with another. Most glosses do not, and so need no score."""
+    groups = [*_in_lower_case(by_form).values(), *by_lemma.values()]
+    return {cell for cells in groups if len(cells) > 1 for cell in cells}
+
+
+def _in_lower_case(by_form: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
+    found = defaultdict[str, set[str]](set)
+    for form, cells in by_form.items():
+        found[form.lower()].update(cells)
+    return {form: sorted(cells) for form, cells in found.items()}
 
 
 def _choices(column: str, form: str, cell: str) -> Choices:

@@ -36,13 +36,14 @@ class TransformerEmbedding(nn.Module):
         self.tokenizer = load_tokenizer(folder)
         self.pretrained = _load(folder, settings.layers)
         config = self.pretrained.config
-        self.size: int = config.hidden_size
+        self.size: int = settings.size or config.hidden_size
         self.padding: int = config.pad_token_id or 0
         # RoBERTa's positions start at 2.
         positions = min(config.max_position_embeddings - 2, self.tokenizer.model_max_length)
         self.splitter = PieceSplitter(self.tokenizer, positions)
         self.mix = ScalarMix(min(settings.mix, config.num_hidden_layers))
         self.dropout = nn.Dropout(settings.dropout)
+        self.projection = nn.Linear(config.hidden_size, self.size) if settings.size else None
         untrained = self.pretrained if settings.frozen else self.pretrained.get_input_embeddings()
         untrained.requires_grad_(False)
         self.remembered: dict[tuple[str, ...], Tensor] = {}
@@ -59,6 +60,10 @@ class TransformerEmbedding(nn.Module):
         else:
             layers = self._layers(sentences)
         words = self.mix(layers.to(batch.mask.device).unbind(1))
+        if self.projection:
+            words = self.projection(words)
+        if self.settings.word_dropout:
+            words = nn.functional.dropout1d(words, self.settings.word_dropout, self.training)
         states = words.new_zeros(batch.mask.numel(), self.size)
         states = states.index_copy(0, flat_places(batch.lengths, words.device), words)
         return self.dropout(states.unflatten(0, batch.mask.shape))
@@ -66,7 +71,8 @@ class TransformerEmbedding(nn.Module):
     def remember(self, examples: Iterable[Example]) -> None:
         """Encode now the sentences that every epoch will ask for."""
         self.eval()
-        ordered = sorted(examples, key=lambda example: example.tokens)
+        new = (x for x in examples if x.pieces and x.pieces.words not in self.remembered)
+        ordered = sorted(new, key=lambda example: example.tokens)
         for part in within_budget(ordered, REMEMBER_BATCH_TOKENS):
             sentences = _pieces_of(ordered[part])
             layers = self._layers(sentences).cpu().split([len(s.counts) for s in sentences])
@@ -85,7 +91,7 @@ class TransformerEmbedding(nn.Module):
             ).hidden_states
         mixed = torch.cat(layers[-self.mix.n_layers :], dim=2).float().flatten(0, 1)
         words = nn.functional.embedding_bag(pieces.places, mixed, pieces.offsets, mode="mean")
-        return words.unflatten(1, (-1, self.size))
+        return words.unflatten(1, (self.mix.n_layers, -1))
 
     def train_rows(self, pieces: Iterable[int]) -> None:
         if self.settings.train_embeddings and not self.settings.frozen:

@@ -14,7 +14,7 @@ from depspectrum.data.sentences import Sentence
 from depspectrum.data.usable import check_sentences
 from depspectrum.errors import InputError
 from depspectrum.records import CheckResult, Counts, Roots
-from depspectrum.tasks.columns import SCORE_NAMES, ColumnScores, annotated, blanked
+from depspectrum.tasks.columns import SCORE_NAMES, ColumnScores, blanked
 from depspectrum.tasks.parsing.content_words import CONTENT_METRICS, ContentWords
 from depspectrum.tasks.parsing.scoring import Score, arc_length, label_under, scored_words
 from depspectrum.tasks.task import NO_LABEL, Metric, Outcome, Pair, Task, Terms
@@ -94,11 +94,8 @@ class Parsing(Trees):
         *("graph", "second_order", "stack_pointer"),
         *("stanza", "language_model", "command", "predictions"),
     )
-    candidates = ("laptop_lstm", "laptop_hybrid")
-
-    def candidates_for(self, sentences: Sequence[Sentence]) -> tuple[str, ...]:
-        has_more = annotated(sentences, SCORE_NAMES)
-        return ("annotator_small", "annotator") if has_more else self.candidates
+    candidates = ("annotator_small", "annotator")
+    first_candidates = ("laptop_lstm", "laptop_hybrid")
 
     def count_sentence(self, gold: Sentence, predicted: Sentence, rule: Rule) -> dict[str, int]:
         scored = scored_words(gold, rule)
