@@ -23,7 +23,7 @@ gpu: $(INSTALLED)
 FUZZ_SECONDS ?= 600
 fuzz: $(INSTALLED)
 	$(BIN)/pip install --quiet atheris
-	for reader in conllu word_lines graphs export vectors table reply; do \
+	for reader in conllu word_lines graphs export vectors table untokenised reply; do \
 	  $(BIN)/python -m tests.fuzzing $$reader $(FUZZ_SECONDS) || exit; \
 	done
 

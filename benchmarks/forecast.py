@@ -22,7 +22,9 @@ def main() -> None:
         runs, unseen = Runs(sample, MODEL, given.work / "shuffled"), max(MEASURED)
         gold, curve = sample.pool[unseen:][:SCORED], {}
         for size in MEASURED:
-            curve[size] = counts(gold, runs.parses(size, "rest")[unseen - size :][:SCORED], "strict")
+            curve[size] = counts(
+                gold, runs.parses(size, "rest")[unseen - size :][:SCORED], "strict"
+            )
         later = min(LATER, len(sample.pool))
         [found] = extrapolate(curve, [later], PARSING.main_metric)
         measured = (f"{PARSING.main_metric.of(each):.2f}" for each in curve.values())

@@ -9,13 +9,17 @@ import pytest
 
 import depspectrum
 from depspectrum import InputError
+from depspectrum.advice.budget import Pace, plans_by_gain
+from depspectrum.advice.cross_validation import CrossValidation
 from depspectrum.advice.next_round import Range, _verdict
 from depspectrum.advice.results import Suspect
 from depspectrum.advice.tree_drawing import draw
 from depspectrum.analysis.extrapolation import extrapolate
 from depspectrum.config.base import nest
+from depspectrum.config.treebanks import Text
 from depspectrum.data.conllu_files import read_sentences, write_sentences
 from depspectrum.data.treebank import read_treebank
+from depspectrum.paths import AdviceFolder
 from depspectrum.tasks import PARSING
 from tests.support import toy
 from tests.support.commands import depspectrum as command
@@ -144,10 +148,47 @@ def test_mistakes_are_refused_before_any_training(write, tmp_path):
         depspectrum.advise(enough, out=out, models=["biaffine_small"])
     with pytest.raises(InputError, match="without --update"):
         depspectrum.advise(enough, out=out, update=True)
+    with pytest.raises(InputError, match="above 0"):
+        depspectrum.advise(enough, out=out, minutes=float("nan"))
     write("mine", "out/model/notes.txt")
     with pytest.raises(InputError, match="would be lost"):
         depspectrum.advise(enough, out=out)
     assert not (out / "work").exists()
+
+
+def test_more_minutes_go_to_epochs_then_to_text_then_to_other_models(write, tmp_path):
+    sentences = list(read_sentences(write(toy.treebank(40))))
+    texts = [Text(source={"path": write("kalu lomba na mina .\nmina gasa .", "a.txt")})]
+    folds = CrossValidation.of(sentences, [], {}, AdviceFolder(tmp_path), PARSING, texts=texts)
+    pace, plans = Pace(folds, 2, start_seconds=10, seconds_a_unit=1e-4), plans_by_gain(folds, "")
+    times = [pace.seconds(plans[n]) for n in (0, 45, 46, 47, -1)]
+    assert times == sorted(set(times))
+    assert pace.best_within(plans, times[0] - 1) is None
+    chosen = [folds.within(pace.best_within(plans, seconds)) for seconds in times]
+    settings = [each.catalogue.models["annotator_small"].settings for each in chosen]
+    assert [(s.epochs, s.text.ratio) for s in settings] == [
+        (5, 0),
+        (50, 0),
+        (50, 2),
+        (50, 2),
+        (100, 2),
+    ]
+    assert [len(each.models) for each in chosen] == [1, 1, 1, 2, 2]
+    assert chosen[0].label("annotator_small") == "Small annotator"
+
+
+@pytest.mark.system
+@pytest.mark.thorough
+def test_timed_advice_learns_from_text_and_a_repeat_trains_nothing(advised, tmp_path):
+    for name in ("my export.zip", "m"):
+        shutil.copy(advised[0].parent / name, tmp_path)
+    (tmp_path / "my text.txt").write_text("Wexy lomba qoqo. Qoqo gasa wexy na wexy.")
+    timed = (*ARGUMENTS, "--text", "my text.txt", "--minutes", "60")
+    assert "time for tiny, 16 epochs, with self-training" in command(*timed, cwd=tmp_path).stderr
+    assert "your 8 words of unannotated text" in (tmp_path / "my advice/report.html").read_text()
+    assert "Unannotated text" in (tmp_path / "my advice/model/model_card.md").read_text()
+    shutil.rmtree(tmp_path / "my advice/work")
+    assert "up to date" in command(*timed, cwd=tmp_path).stderr
 
 
 def test_the_forecast_follows_a_known_curve_and_stops_short_of_far_sizes():

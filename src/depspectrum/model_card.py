@@ -52,7 +52,7 @@ def model_card(run: RunRecord) -> str:
         "score is likely to be higher than one on new text.\n",
         "## Licence\n",
         f"Before you share it, check the terms of {_as_text(listed(origins))}. The folder can hold "
-        "words and sentences of its training and dev sets.",
+        "words and sentences of what it was trained on, and of its dev set.",
     ]
     return "\n".join(lines) + "\n"
 

@@ -10,17 +10,21 @@ import depspectrum
 from depspectrum import InputError
 from depspectrum.analysis.score_tables import read_score_tables
 from depspectrum.annotating.documents import Document
+from depspectrum.annotating.untokenised import Reading
 from depspectrum.annotating.uploads import ready_for_upload
 from depspectrum.config.treebanks import Text, Vectors
 from depspectrum.data.conllu_files import read_blocks, sentence_from_columns, write_sentences
 from depspectrum.data.marks import marked
 from depspectrum.data.raw_text import lines_of
 from depspectrum.data.sentences import FORM
+from depspectrum.data.unannotated import gather
 from depspectrum.data.vectors import trim_vectors
 from depspectrum.prompting.replies import annotated
 from depspectrum.records import Reply
 from depspectrum.tasks import PARSING, TASKS
+from depspectrum.tokenising.tokeniser import Tokeniser
 from tests.support import toy
+from tests.test_passages import ELAN, FLEX, TABLE, TOOLBOX
 
 SENTENCE = sentence_from_columns({FORM: ["kalu", "lomba"]}, "", 1)
 APART = b"\n====\n"  # between the files of one input
@@ -117,6 +121,18 @@ def table(data, folder):
         assert (found["train_sentences"] > 0).all()
 
 
+def untokenised(data, folder):
+    (path := folder / "given.txt").write_bytes(data)
+    for options in ({"raw": True}, {"column": "sentence"}):
+        with suppress(InputError):
+            sentences = list(Reading(Tokeniser(), **options).untokenised(path))
+            assert_written_as_they_are(sentences, folder)
+    with suppress(InputError):
+        text = gather([Text(source={"path": path})], [SENTENCE])[0]
+        text.write(folder / "gathered.txt")
+        assert text.read(folder / "gathered.txt") == text
+
+
 def reply(data, folder):
     parsed = annotated(SENTENCE, Reply(text=data.decode(errors="replace")))
     assert parsed.forms == SENTENCE.forms
@@ -159,6 +175,7 @@ SEEDS = {
         + APART
         + b"treebank;train_sentences;mattr\nw;1.000;0,5"
     ],
+    untokenised: [each.encode() for each in (ELAN, FLEX, TOOLBOX, TABLE, "Kalu (mina. Ga\nsa.")],
     reply: [
         b'[{"id":1,"lemma":"a","upos":"X","head":2,"label":"x"},{"id":2,"head":0,"label":"root"}]'
     ],

@@ -27,7 +27,7 @@ _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 STOPS = ".!?…።。؟।"
 _SENTENCE_END = re.compile(f"[{STOPS}]+")
 _INTERLINEAR: dict[FileKind, Callable[[Path], Iterator[Passage]]] = {
-    "elan": partial(read_elan, tiers=()),
+    "elan": partial(read_elan, wanted=()),
     "flex": read_flex,
     "toolbox": partial(read_toolbox, tiers=()),
 }

@@ -89,7 +89,9 @@ class Network(Learner[Example]):
         return half_precision(transformer.precision, self.device) if transformer else None
 
     def pretrained_parameters(self) -> Iterable[nn.Parameter]:
-        return self.encoder.transformer.parameters() if self.encoder.transformer else ()
+        transformer = self.encoder.transformer
+        parts = (transformer.pretrained, transformer.mix) if transformer else ()
+        return (parameter for part in parts for parameter in part.parameters())
 
     def examples(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> list[Example]:
         examples = [self.featurise(sentence, with_tree=True) for sentence in train]

@@ -156,7 +156,7 @@ def _chosen(
     wanted = wanted or [kind for kind in kinds if len(kinds) == 1 or kind.lower() in _TEXT_TIERS]
     if not wanted:
         listed = ", ".join(sorted(kinds)) or "none"
-        raise InputError(f"{path}: name the tier that has the text with `--tier`. It has: {listed}")
+        raise InputError(f"{path}: name the tier of the text with `parse --tier`. It has: {listed}")
     for name in wanted:
         if name not in tiers and name not in kinds:
             raise InputError(f"{path}: {unknown('tier', name, {*tiers, *kinds})}")

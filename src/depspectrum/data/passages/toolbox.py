@@ -29,7 +29,7 @@ def read_toolbox(path: Path, tiers: Sequence[str]) -> Iterator[Passage]:
     wanted = [tier.lstrip("\\") for tier in tiers] or [x for x in _TEXT_LINES if x in markers][:1]
     if len(wanted) != 1 or wanted[0] not in markers:
         fault = unknown("marker", wanted[0] if len(wanted) == 1 else "tx", markers)
-        raise InputError(f"{path}: {fault} Give the one that has the text with `--tier`.")
+        raise InputError(f"{path}: {fault} Give the one that has the text with `parse --tier`.")
     opening = _record_marker([marker for _, marker, _ in fields], wanted[0])
     record: list[Field] = []
     for field in [*fields, (0, opening, "")]:
