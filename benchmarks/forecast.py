@@ -3,8 +3,11 @@
     python -m benchmarks.forecast path/to/treebanks
 
 Models of 100 and 300 sentences parse 400 others. The real score is on the test set.
-`PRIOR` in analysis/extrapolation.py is fitted to the treebanks that are not left out.
+`slope_kept` is the share of the curve's steepness between those sizes that holds further on.
+analysis/extrapolation.py takes its mean over the treebanks that are not left out.
 """
+
+import numpy as np
 
 from benchmarks.samples import CHOSEN_ON, LEFT_OUT, Sample
 from benchmarks.small_runs import Runs, counts, shared_options
@@ -16,7 +19,7 @@ MODEL, MEASURED, SCORED, LATER = "lstm_self_trained", (100, 300), 400, 800
 
 def main() -> None:
     given = shared_options(__doc__).parse_args()
-    print("treebank,left_out,las_100,las_300,sentences,forecast,low,high,real")
+    print("treebank,left_out,sentences,las_100,las_300,forecast,low,high,real,slope_kept")
     for name in given.treebanks or (*CHOSEN_ON, *LEFT_OUT):
         sample = Sample.shuffled(given.folder / name)
         runs, unseen = Runs(sample, MODEL, given.work / "shuffled"), max(MEASURED)
@@ -27,10 +30,13 @@ def main() -> None:
             )
         later = min(LATER, len(sample.pool))
         [found] = extrapolate(curve, [later], PARSING.main_metric)
-        measured = (f"{PARSING.main_metric.of(each):.2f}" for each in curve.values())
-        scores = found.score, found.low, found.high, runs.las(later, "test", "strict")
-        row = name, name in LEFT_OUT, *measured, later, *(f"{score:.2f}" for score in scores)
-        print(*row, sep=",", flush=True)
+        measured = [PARSING.main_metric.of(each) or 0 for each in curve.values()]
+        real = runs.las(later, "test", "strict")
+        slopes = np.diff(np.log(100 - np.array([*measured, real]))) / np.diff(
+            np.log([*curve, later])
+        )
+        figures = *measured, found.score, found.low, found.high, real, slopes[1] / slopes[0]
+        print(name, name in LEFT_OUT, later, *(f"{x:.2f}" for x in figures), sep=",", flush=True)
 
 
 if __name__ == "__main__":

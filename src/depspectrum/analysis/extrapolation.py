@@ -10,8 +10,9 @@ from depspectrum.records import Counts
 from depspectrum.tasks.task import Metric
 
 FURTHEST = 3  # times the larger measured size; nothing is said of sizes past it
-# Errors fall as a power of the size, which tends to shrink. The share of it that is assumed left:
-SLOPE_KEPT = (0.7, 1.1)
+# Errors fall as a power of the size, which tends to shrink. The share of it that is assumed left,
+# whose middle is the mean that benchmarks/forecast.py finds:
+SLOPE_KEPT = (0.74, 1.14)
 
 
 @dataclass(frozen=True)
