@@ -1,4 +1,4 @@
-"""How good `advise` is: its time, its forecast, its confidence and its suspects.
+"""The quality of `advise`: the confidence and the suspects of the two laptop models.
 
     python -m benchmarks.advice path/to/SUD_Hausa-SouthernAutogramm
 
@@ -9,7 +9,6 @@ Everything after the first 800 is the test set. Finished runs are kept under --w
 import argparse
 import logging
 import random
-import time
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,17 +19,14 @@ import torch
 import depspectrum
 from depspectrum.advice.cross_validation import CrossValidation
 from depspectrum.advice.progress import Progress
-from depspectrum.advice.results import Advice, held_out, recommended, suspects
+from depspectrum.advice.results import held_out, recommended, suspects
 from depspectrum.data.checks import problems_in
 from depspectrum.data.conllu_files import write_sentences
 from depspectrum.data.sentences import Sentence
 from depspectrum.data.treebank import read_treebank
-from depspectrum.paths import AdviceFolder, RunFolder
-from depspectrum.records import RunRecord
-from depspectrum.run import trained
+from depspectrum.paths import AdviceFolder
 from depspectrum.tasks import PARSING
 from depspectrum.tasks.confidence import outcomes
-from depspectrum.tasks.training_data import TrainingData
 
 HAVE, LATER, PLANTED, BINS = 400, 800, 50, 10
 
@@ -67,15 +63,6 @@ def calibration_error(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> f
     return np.abs(np.bincount(bins, chances - right)).sum() / len(chances)
 
 
-def las_after(advice: Advice, train: list[Sentence], test: Path, out: RunFolder) -> float:
-    predictions = out.predictions("test")
-    if not predictions.exists():
-        settings = advice.folds.catalogue.run_settings("fold1", advice.best)
-        with trained(settings, TrainingData(train, []), 1, out, "cpu", 120) as run:
-            run.predict(test, predictions, examine=False)
-    return depspectrum.score(test, predictions, "strict").las
-
-
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("treebank", type=Path)
@@ -92,28 +79,19 @@ def main() -> None:
     with zipfile.ZipFile(export := work / "export.zip", "w") as archive:
         archive.writestr("validated/sample.conllu", "".join(map(str, have)))
 
-    started, out = time.perf_counter(), AdviceFolder(work / "advice")
-    depspectrum.advise(export, out=out.path, models=PARSING.candidates, cores=arguments.cores)
-    minutes = (time.perf_counter() - started) / 60
-    design = CrossValidation.of(have, PARSING.candidates, {}, out, PARSING)
-    parses = {model: held_out(design, model, "full") for model in design.models}
-    advice = Advice.of(design, parses, recommended(parses), PARSING.usable(have, export)[1])
-    runs = (
-        design.catalogue.layout.run(*r) for r in design.trials() + design.final_runs(advice.best)
-    )
-    peak = max(RunRecord.read(run.record).peak_memory_mb or 0 for run in runs)
-    print(f"advise: {minutes:.1f} min, {peak:,.0f} MB at most; it recommends {advice.best}")
+    out = AdviceFolder(work / "advice")
+    depspectrum.advise(export, out=out.path, models=PARSING.first_candidates, cores=arguments.cores)
+    design = CrossValidation.of(have, PARSING.first_candidates, {}, out, PARSING)
+    best = recommended({model: held_out(design, model, "full") for model in design.models})
+    print(f"it recommends {best}")
     parsed = depspectrum.load(out.model).parse(test_file, confidence=True)
     print(f"calibration error: {calibration_error(test, parsed):.3f}, on {len(test)} sentences")
 
-    real = las_after(advice, have + every[HAVE:LATER], test_file, RunFolder(work / "later"))
-    print(f"at {LATER} sentences: {advice.extrapolations[-1]}; real LAS {real:.1f}", flush=True)
-
     planted = plant(flawed := list(have), rng)
-    design = CrossValidation.of(flawed, [advice.best], {}, AdviceFolder(work / "planted"), PARSING)
+    design = CrossValidation.of(flawed, [best], {}, AdviceFolder(work / "planted"), PARSING)
     design.write()
     Progress(design, arguments.cores).run(design.trials(), later=[])
-    found = {(s.gold.sent_id, s.word) for s in suspects(held_out(design, advice.best, "full"))}
+    found = {(s.gold.sent_id, s.word) for s in suspects(held_out(design, best, "full"))}
     print(f"planted wrong heads among {len(found)} suspects: {len(found & planted)} of {PLANTED}")
 
 

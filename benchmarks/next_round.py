@@ -31,6 +31,12 @@ class Announcements(logging.Handler):
         if found := _ESTIMATE.search(record.getMessage()):
             self.seconds[time.time()] = float(found[1]) * _SECONDS[found[2]]
 
+    def since(self, start: float) -> str:
+        took = (time.time() - start) / 60
+        made = ((when - start, left) for when, left in self.seconds.items() if when > start)
+        totals = ", ".join(f"{(when + left) / 60:.1f} at {when:.0f} s" for when, left in made)
+        return f"It took {took:.1f} minutes. Announced, in all: {totals}"
+
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
@@ -48,7 +54,6 @@ def main() -> None:
         (changes := Path(scratch, "hurry.yaml")).write_text(json.dumps({"models": hurried}))
         for update, more in ((False, 0), (True, MORE)):
             write_sentences(file, [*parts["train"], *parts["dev"][:more]])
-            said.seconds.clear()
             start = time.time()
             advised = depspectrum.advise(
                 file,
@@ -58,12 +63,7 @@ def main() -> None:
                 cores=2,
                 configfile=changes if arguments.hurry and not update else None,
             )
-            took = time.time() - start
-            print(f"{advised.headline}\nIt took {took / 60:.1f} minutes. Announced, in all:")
-            totals = ((when - start, when - start + left) for when, left in said.seconds.items())
-            print(
-                ", ".join(f"{total / 60:.1f} at {when:.0f} s" for when, total in totals), flush=True
-            )
+            print(f"{advised.headline}\n{said.since(start)}", flush=True)
 
 
 if __name__ == "__main__":

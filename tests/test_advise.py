@@ -191,6 +191,17 @@ def test_timed_advice_learns_from_text_and_a_repeat_trains_nothing(advised, tmp_
     assert "up to date" in command(*timed, cwd=tmp_path).stderr
 
 
+def test_a_folder_of_the_first_release_keeps_its_models_across_a_stop(write, tmp_path, monkeypatch):
+    def stop(folds, *others):
+        raise KeyboardInterrupt(folds.models)
+
+    monkeypatch.setattr("depspectrum.advice.advise._advise_in_full", stop)
+    write("", "old/work/advice.yaml")
+    for out, model in [("old", "laptop_lstm"), ("new", "annotator_small")] * 2:
+        with pytest.raises(KeyboardInterrupt, match=model):
+            depspectrum.advise(write(toy.treebank(30)), out=tmp_path / out)
+
+
 def test_the_forecast_follows_a_known_curve_and_stops_short_of_far_sizes():
     rng = np.random.default_rng(0)
     words = rng.integers(5, 30, 400)

@@ -11,6 +11,7 @@ import torch
 import depspectrum
 from depspectrum import InputError
 from depspectrum.config.base import merge, nest
+from depspectrum.config.configuration import load_configuration
 from depspectrum.config.treebanks import Text
 from depspectrum.data import context_vectors as vectors
 from depspectrum.data import unannotated
@@ -50,6 +51,7 @@ SAVED = {
         "a.txt",
         lambda lines: "\n".join("".join(f"{w} O\n" for w in x.split()) for x in lines),
     ),
+    "a word a line": ("a.txt", lambda lines: "\n\n".join(lines).replace(" ", "\n")),
     "Toolbox": ("a.txt", lambda lines: "".join(f"\\ref 1\n\\tx {x}\n\\ft so\n\n" for x in lines)),
 }
 
@@ -170,6 +172,14 @@ def test_a_run_that_stops_while_self_training_resumes_exactly(train, monkeypatch
     assert train("resumed", "hybrid_self_trained").resumed_after == [3]
     train("unbroken", "hybrid_self_trained")
     assert len({path.read_bytes() for path in tmp_path.glob("*/weights.safetensors")}) == 1
+
+
+def test_a_treebank_keeps_its_source_when_given_text_and_its_text_when_moved():
+    texts = [{"source": {"path": "a.txt"}}]
+    own = {"wol": {"texts": texts}, "moved": {"extends": "wol", "source": {"path": "b"}}}
+    found = load_configuration({"treebanks": own}).treebanks
+    assert found["wol"].source == load_configuration({}).treebanks["wol"].source
+    assert found["moved"].texts == found["wol"].texts != ()
 
 
 def test_text_that_would_be_ignored_is_refused(data, write, tmp_path):

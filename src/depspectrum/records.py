@@ -348,6 +348,15 @@ class Reply(Record):
     cut_off: bool = False
 
 
+class Budget(Value):
+    """What was found to fit in `advise --minutes`. It is kept, so that a repeated call resumes."""
+
+    asked: str  # a hash of the minutes, and all else that the advice rests on
+    models: list[str]
+    epochs: int
+    self_training: bool
+
+
 class Round(Value):
     """What `advise --update` needs to know of the model that the advice left."""
 
@@ -356,26 +365,19 @@ class Round(Value):
     sentences: list[str]  # a hash of the words of each that it learnt from
     forecast: list[tuple[int, float, float, float]]  # training sentences, score, low and high
     had_text: bool = False
-
-
-class Budget(Value):
-    """What was found to fit in `advise --minutes`. It is kept, so that a repeated call resumes."""
-
-    asked: str  # a hash of the minutes, the cores and all else that the advice rests on
-    models: list[str]
-    epochs: int
-    self_training: bool
+    budget: Budget | None = None
 
 
 class AdviceRecord(Record):
     """Says that a folder is from `advise`, and what its finished advice was made from."""
 
-    VERSION = 2  # version 1 had no `last_round` or `budget`
+    VERSION = 2  # version 1 had only a basis and a headline
 
     basis: str | None = None  # a hash
     headline: str = ""
     last_round: Round | None = None
-    budget: Budget | None = None
+    unfinished: str | None = None  # the basis of advice that has been begun
+    budget: Budget | None = None  # of that, or else of the finished advice
 
 
 class ReportIndex(Record):

@@ -74,19 +74,20 @@ def advise(
     if load_last:
         last = _last_round(earlier, out, models)
         _refuse_to_replace_others_work(out, inputs)
-        budget = earlier.budget and earlier.budget.model_copy(update={"models": [last.model]})
         folds = CrossValidation.of(sentences, [last.model], *options)
-        return _update(folds.within(budget), last, budget, load_last, cores)
+        return _update(folds.within(last.budget), last, load_last, cores)
 
     folds = CrossValidation.of(sentences, models, *options)
     _refuse_to_replace_others_work(out, inputs)
     if task.first_candidates and not (models or texts or minutes):
         as_first = CrossValidation.of(sentences, task.first_candidates, *options)
-        if earlier.basis == as_first.basis or (out.page.exists() and not out.record.exists()):
+        is_begun = out.page.exists() or out.configuration.exists()
+        is_of_the_first_release = is_begun and not out.record.exists()
+        if is_of_the_first_release or as_first.basis in (earlier.basis, earlier.unfinished):
             log.info("this folder keeps to its earlier models. A new --out would try better ones.")
             folds = as_first
-    budget = _budget(folds, minutes, cores or default_cores(), earlier) if minutes else None
-    folds = folds.within(budget)
+    if minutes:
+        folds = folds.within(_budget(folds, minutes, cores or default_cores(), earlier))
     if (earlier.basis or out.page.exists()) and not out.results.exists():
         is_whole = out.page.exists() and out.suspects.exists() and _has_model(out)
         if earlier.basis == folds.basis and is_whole:
@@ -98,24 +99,22 @@ def advise(
             out.work,
         )
     with _at_work(out):
-        AdviceRecord(last_round=earlier.last_round, budget=budget).write(out.record)
-        return _advise_in_full(folds, budget, checks, source, cores)
+        kept = earlier.last_round
+        AdviceRecord(last_round=kept, unfinished=folds.basis, budget=folds.budget).write(out.record)
+        return _advise_in_full(folds, checks, source, cores)
 
 
 def _budget(folds: CrossValidation, minutes: float, cores: int, earlier: AdviceRecord) -> Budget:
-    asked = digest([folds.basis, float(minutes), cores])
+    asked = digest([folds.basis, float(minutes)])
     if earlier.budget and earlier.budget.asked == asked:
         return earlier.budget
     with _at_work(folds.folder):
+        earlier.write(folds.folder.record)  # a folder with none passes for the first release's
         return measured_budget(folds, minutes, cores, asked)
 
 
 def _advise_in_full(
-    folds: CrossValidation,
-    budget: Budget | None,
-    checks: CheckResult,
-    source: str,
-    cores: int | None,
+    folds: CrossValidation, checks: CheckResult, source: str, cores: int | None
 ) -> Advised:
     out, model = folds.folder, ModelFolder(folds.folder.model)
     folds.write()
@@ -131,17 +130,14 @@ def _advise_in_full(
     write_text(out.suspects, "\ufeff" + to_csv(advice.suspects_table()))
     write_text(out.page, render(advice, source))
     last, said = round_of(best, folds, map(astuple, advice.extrapolations)), headline(advice)
-    AdviceRecord(basis=folds.basis, headline=said, last_round=last, budget=budget).write(out.record)
+    record = AdviceRecord(basis=folds.basis, headline=said, last_round=last, budget=folds.budget)
+    record.write(out.record)
     remove(folds.catalogue.layout.replaced_runs)  # or each round would leave a model behind
     return Advised(out.page, out.model, said)
 
 
 def _update(
-    folds: CrossValidation,
-    last: Round,
-    budget: Budget | None,
-    load_last: Callable[[], Parser],
-    cores: int | None,
+    folds: CrossValidation, last: Round, load_last: Callable[[], Parser], cores: int | None
 ) -> Advised:
     out, model = folds.folder, ModelFolder(folds.folder.model)
     if last.had_text and not folds.text:
@@ -161,7 +157,7 @@ def _update(
             "The report is that of the first round.",
         ]
         now = round_of(last.model, folds, last.forecast)
-        AdviceRecord(headline="\n".join(lines), last_round=now, budget=budget).write(out.record)
+        AdviceRecord(headline="\n".join(lines), last_round=now).write(out.record)
         remove(folds.catalogue.layout.replaced_runs)
     return Advised(out.page, out.model, "\n".join(lines))
 

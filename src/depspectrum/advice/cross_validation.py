@@ -49,6 +49,7 @@ class CrossValidation:
     folder: AdviceFolder
     task: Task
     text: DataFile | None
+    budget: Budget | None = None
 
     @classmethod
     def of(
@@ -116,7 +117,7 @@ class CrossValidation:
             if self.catalogue.models[name].settings.takes_text and not budget.self_training:
                 changes[name]["text"] = {"ratio": 0}
         own = {"models": changes, "studies": {"advice": {"models": budget.models}}}
-        return replace(self, models=budget.models, values=merge(self.values, own))
+        return replace(self, models=budget.models, values=merge(self.values, own), budget=budget)
 
     @property
     def fold_size(self) -> int:

@@ -35,6 +35,7 @@ def round_of(
         sentences=list(map(_hash, folds.sentences)),
         forecast=[*forecast],
         had_text=folds.catalogue.uses_text(EVERYTHING, name),
+        budget=folds.budget and folds.budget.model_copy(update={"models": [name]}),
     )
 
 

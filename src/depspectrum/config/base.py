@@ -16,7 +16,7 @@ USUAL_TASK = "parsing"
 NAME_PATTERN = r"\w[\w.\-]*"  # names become folders and Snakemake wildcards
 FOLDER_PATTERN = r"[^/]+"
 LOCATIONS = ("url", "hub", "package", "path", "treebanks")
-_ABOUT_A_SOURCE = ("source", "texts", "format", "trusted", "credit")
+_ABOUT_A_SOURCE = ("source", "format", "trusted", "credit")
 
 Name = Annotated[str, pydantic.StringConstraints(pattern=f"^{NAME_PATTERN}$")]
 Fraction = Annotated[float, pydantic.Field(ge=0, lt=1)]
@@ -80,13 +80,15 @@ def require_known(kind: str, names: Iterable[object], valid: Iterable[str], wher
             raise InputError(f"{where}: {unknown(kind, name, known)}")
 
 
-def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Tree:
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any], name: str = "") -> Tree:
     """Nested mappings merge key by key, except where an inherited value would do harm."""
     merged = dict(base)
-    source = changes.get("source")
-    if (isinstance(source, Mapping) and source.keys() & set(LOCATIONS)) or changes.get("texts"):
+    source, are_vectors = changes.get("source"), name == "vectors"
+    is_moved = isinstance(source, Mapping) and source.keys() & set(LOCATIONS)
+    if is_moved or (are_vectors and changes.get("texts")):
         # What was known of the old file, above all that it was trusted, is not known of the new.
-        merged = {k: v for k, v in merged.items() if k not in _ABOUT_A_SOURCE}
+        outdated = (*_ABOUT_A_SOURCE, "texts") if are_vectors else _ABOUT_A_SOURCE
+        merged = {k: v for k, v in merged.items() if k not in outdated}
     if changes.get("url") not in (None, base.get("url")):
         merged.pop("key_variable", None)  # one provider's key must not go to another
     if "grid" in changes:
@@ -96,7 +98,7 @@ def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Tree:
         merged["grid"] = {key: grid[key] for key in grid if not _sets(changes, str(key))}
     for key, value in changes.items():
         nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
-        merged[key] = merge(merged[key], value) if nested else value
+        merged[key] = merge(merged[key], value, key) if nested else value
     return merged
 
 

@@ -29,7 +29,9 @@ def context_vectors(sentences: Sequence[Sequence[str]], size: int) -> WordVector
     by_word, by_context = counts.sum(1), counts.sum(0) + _SMOOTHING
     weighted = sparse.diags_array(by_word**-0.5) @ counts @ sparse.diags_array(by_context**-0.5)
     directions, strengths, _ = svds(weighted, size, random_state=0)
-    vectors = directions * np.sqrt(strengths)
+    # An SVD's signs are arbitrary, and a run may be resumed on another machine.
+    signs = np.sign(directions[np.abs(directions).argmax(0), range(size)])
+    vectors = directions * signs * np.sqrt(strengths)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
     return WordVectors(words, (vectors - vectors.mean(0)).astype(np.float32))
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from depspectrum.config.treebanks import Text
@@ -23,6 +24,7 @@ from depspectrum.files import open_bytes, read_within
 
 OVERLAP = 30  # letters in a row, which two lines seldom share by chance
 DISTINCTIVE = 12  # letters; a shorter sentence, such as "Na so", is inside many others
+_SAMPLE_LINES, _LONG_WORD = 1000, 12
 _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 STOPS = ".!?…።。؟।"
 _SENTENCE_END = re.compile(f"[{STOPS}]+")
@@ -70,7 +72,7 @@ def units_in(path: Path, column: str) -> Iterable[str] | None:
         return (passage.text for passage in _INTERLINEAR[kind](path))
     if kind == "zip":
         raise InputError(f"{path} is a zip. Unpack it, and give its folder.")
-    if (words := WordLines.of(path)) and len(words.tags) > 1:
+    if (words := WordLines.of(path)) and (len(words.tags) > 1 or _has_a_word_a_line(path)):
         return (" ".join(sentence.forms) for sentence in words.read(needs_tags=False))
     if kind == "conllu":
         return (" ".join(block.forms) for block in read_blocks(path) if len(block))
@@ -90,6 +92,12 @@ def words_in(line: str) -> list[str]:
         start, end = (inner[0], inner[-1] + 1) if inner else (0, len(chunk))
         words += [*chunk[:start], chunk[start:end], *chunk[end:]]
     return words
+
+
+def _has_a_word_a_line(path: Path) -> bool:
+    """For lines with no spaces, which in Chinese are whole sentences."""
+    lines = list(islice(plain_lines(path), _SAMPLE_LINES))
+    return "" in lines and sum(map(len, lines)) < _LONG_WORD * sum(map(bool, lines))
 
 
 def _delimited_cells(path: Path, kind: FileKind, column: str) -> Iterator[str]:

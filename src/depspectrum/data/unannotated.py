@@ -72,6 +72,8 @@ def gather(texts: Sequence[Text], held_out: Iterable[Sentence]) -> tuple[Unannot
 
 def _whole_sentences(text: Text) -> Iterator[str]:
     for path in text.files().values():
+        if path != text.source.path:  # a folder may hold a test set, too
+            log.info("reading %s as unannotated text", path)
         units = units_in(path, text.column)
         yield from _unwrapped(map(_tidy, plain_lines(path))) if units is None else map(_tidy, units)
 

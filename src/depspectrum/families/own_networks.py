@@ -37,7 +37,8 @@ def train(settings: NetworkSettings, job: TrainingJob) -> TrainingResult:
     if network.encoder.transformer:
         network.encoder.transformer.merge_rows()
         network.encoder.transformer.remembered.clear()
-    has_vectors = network.vocabulary.vector_size is not None
+    is_given = data.vectors or job.start_from  # and not made here, from the text
+    has_vectors = bool(is_given and network.vocabulary.vector_size)
     return replace(result, has_vectors=has_vectors, effective_ranks=effective_ranks(network))
 
 

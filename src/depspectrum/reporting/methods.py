@@ -148,7 +148,8 @@ def _model(model: str, report: ReportData, study: StudyRecords) -> Iterator[Part
         yield ". "
     if words := sorted({run.text.words for run in runs.values() if run.text}):
         amount = " to ".join(map(number, dict.fromkeys([words[0], words[-1]])))
-        yield f"Its unannotated text has {amount} words, and no line that overlaps dev or test. "
+        yield f"Its unannotated text has {amount} words, "
+        yield "and no line that overlaps the dev or test set that goes with its training set. "
     if searches := [each for each in study.searches if each.model == model]:
         trials = [trial for search in searches for trial in search.trials]
         keys, points = searches[0].selection.best_values, len(searches[0].selection.trials)
