@@ -176,7 +176,7 @@ def train(
     dev: Annotated[
         Path | None, Option(help="What decides when to stop. Without it, every epoch is run.")
     ] = None,
-    model: Annotated[str | None, Argument(help="Such as hybrid or entities_small.")] = None,
+    model: Annotated[str | None, Argument(help="Such as annotator or entities_small.")] = None,
     start_from: Annotated[
         Path | None, Option("--from", help="A model folder to start from, such as a related one's.")
     ] = None,
