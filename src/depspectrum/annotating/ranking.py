@@ -1,4 +1,4 @@
-"""Putting first the sentences that are most worth annotating."""
+"""Putting first the sentences that a model finds hardest."""
 
 import math
 from collections.abc import Iterable, Iterator

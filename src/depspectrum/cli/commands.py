@@ -229,7 +229,7 @@ def parse(
         bool, Option("--confidence", help="Write each answer's chance of being right in MISC.")
     ] = False,
     rank: Annotated[
-        bool, Option("--rank", help="Put first the sentences most worth annotating.")
+        bool, Option("--rank", help="Put first the sentences that it finds hardest.")
     ] = False,
     upload: Annotated[
         bool,
