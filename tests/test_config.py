@@ -130,6 +130,24 @@ def test_a_value_given_outright_leaves_the_inherited_grid():
     assert list(models["wordless"].grid) == ["training.lr", "training.decay", "training.clip"]
 
 
+@pytest.mark.parametrize(
+    ("change", "child"),
+    [
+        ({"inputs": {"transformer": None}}, "hybrid_self_trained"),
+        ({"inputs": {"tags": "gold"}}, "annotator_small"),
+        ({"inputs": {"lemmas": True}}, "annotator"),
+        ({"family": "second_order"}, "graphs_small"),
+    ],
+)
+def test_a_built_in_model_that_cannot_take_a_change_to_its_parent_stays_as_it_is(change, child):
+    usual, found = (load_configuration({"models": x}).models for x in ({}, {"hybrid": change}))
+    assert found["hybrid"] != usual["hybrid"]
+    assert found["laptop_hybrid"] != usual["laptop_hybrid"]
+    assert found[child] == usual[child]
+    with pytest.raises(InputError, match=r"models\.mine"):
+        load_configuration({"models": {"hybrid": change, "mine": {"extends": child}}})
+
+
 def test_trust_does_not_pass_to_another_file():
     vectors = load("treebanks: {wol: {vectors: {source: {path: a.vec}}}}").treebanks["wol"].vectors
     assert (vectors.trusted, vectors.format, vectors.dimension) == (False, "text", 300)

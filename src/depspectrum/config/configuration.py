@@ -55,15 +55,27 @@ class Configuration(Frozen):
 def load_configuration(changes: Mapping[str, Any] | None = None) -> Configuration:
     """The built-in files with `changes` merged in, checked as a whole."""
     names = ("config", "treebanks", "models", "studies")
-    values = merge(read_files([PROJECT / "config" / f"{n}.yaml" for n in names]), changes or {})
+    built_in = read_files([PROJECT / "config" / f"{name}.yaml" for name in names])
+    values = merge(built_in, changes or {})
     for catalogue in ("treebanks", "models", "studies"):
         values[catalogue] = _resolve_extends(values[catalogue], catalogue)
-    values["models"] = {
-        name: model_from_entry(entry, f"models.{name}") for name, entry in values["models"].items()
-    }
+    values["models"] = _models(values["models"], built_in["models"], (changes or {}).get("models"))
     configuration = validate(Configuration, values)
     _check_references(configuration)
     return configuration
+
+
+def _models(entries: Mapping[str, Tree], built_in: Tree, changed: Tree | None) -> dict[str, Model]:
+    models = {}
+    for name, entry in entries.items():
+        try:
+            models[name] = model_from_entry(entry, f"models.{name}")
+        except InputError:
+            if name in (changed or {}):
+                raise
+            # It cannot take a change to its parent. To refuse would let new models break old files.
+            models[name] = model_from_entry(_resolve_extends(built_in, "models")[name], name)
+    return models
 
 
 def _resolve_extends(entries: Any, catalogue: str) -> dict[str, Tree]:
