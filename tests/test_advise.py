@@ -19,6 +19,7 @@ from depspectrum.config.base import nest
 from depspectrum.config.treebanks import Text
 from depspectrum.data.conllu_files import read_sentences, write_sentences
 from depspectrum.data.treebank import read_treebank
+from depspectrum.files import files_under
 from depspectrum.paths import AdviceFolder
 from depspectrum.tasks import PARSING
 from tests.support import toy
@@ -191,7 +192,7 @@ def test_timed_advice_learns_from_text_and_a_repeat_trains_nothing(advised, tmp_
     assert "up to date" in command(*timed, cwd=tmp_path).stderr
 
 
-def test_a_folder_of_the_first_release_keeps_its_models_across_a_stop(write, tmp_path, monkeypatch):
+def test_what_was_made_for_the_first_release_keeps_its_models(write, tmp_path, monkeypatch):
     def stop(folds, *others):
         raise KeyboardInterrupt(folds.models)
 
@@ -200,6 +201,17 @@ def test_a_folder_of_the_first_release_keeps_its_models_across_a_stop(write, tmp
     for out, model in [("old", "laptop_lstm"), ("new", "annotator_small")] * 2:
         with pytest.raises(KeyboardInterrupt, match=model):
             depspectrum.advise(write(toy.treebank(30)), out=tmp_path / out)
+    own = write("models: {laptop_hybrid: {training: {epochs: 2}}}", "own.yaml")
+    with pytest.raises(KeyboardInterrupt, match="laptop_hybrid"):
+        depspectrum.advise(write(toy.treebank(30)), out=tmp_path / "newer", configfile=own)
+
+
+@pytest.mark.system
+def test_too_few_minutes_leave_the_folder_as_it_was(write, tmp_path):
+    page = write("<title>Advice on your treebank</title>", "old/report.html")
+    with pytest.raises(InputError, match="Give more --minutes"):
+        depspectrum.advise(write(toy.treebank(30)), out=page.parent, minutes=0.01, cores=1)
+    assert [path for path in files_under(page.parent) if path.name != ".lock"] == [page]
 
 
 def test_the_forecast_follows_a_known_curve_and_stops_short_of_far_sizes():

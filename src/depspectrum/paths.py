@@ -223,6 +223,7 @@ class AdviceFolder(Folder):
     results = Inside("work/results")
     log = Inside("work/workflow.log")
     lock = Inside("work/.lock")
+    timing = Inside("work/timing")  # an advice folder of its own, which leaves this one as it is
 
 
 @dataclass(frozen=True)

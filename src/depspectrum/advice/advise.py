@@ -29,6 +29,7 @@ from depspectrum.paths import AdviceFolder, ModelFolder
 from depspectrum.records import AdviceRecord, Budget, CheckResult, ModelRecord, Round
 from depspectrum.reporting.table import to_csv
 from depspectrum.tasks.task import Task
+from depspectrum.wording import listed
 from depspectrum.workflow.launcher import default_cores
 
 log = logging.getLogger(__name__)
@@ -86,6 +87,12 @@ def advise(
         if is_of_the_first_release or as_first.basis in (earlier.basis, earlier.unfinished):
             log.info("this folder keeps to its earlier models. A new --out would try better ones.")
             folds = as_first
+        elif changed := [x for x in task.first_candidates if x in changes.get("models", {})]:
+            log.info(
+                "%s changes %s, so it tries %s. The better models are %s.",
+                *(configfile, listed(changed), listed(as_first.models), listed(folds.models)),
+            )
+            folds = as_first
     if minutes:
         folds = folds.within(_budget(folds, minutes, cores or default_cores(), earlier))
     if (earlier.basis or out.page.exists()) and not out.results.exists():
@@ -109,7 +116,6 @@ def _budget(folds: CrossValidation, minutes: float, cores: int, earlier: AdviceR
     if earlier.budget and earlier.budget.asked == asked:
         return earlier.budget
     with _at_work(folds.folder):
-        earlier.write(folds.folder.record)  # a folder with none passes for the first release's
         return measured_budget(folds, minutes, cores, asked)
 
 

@@ -5,13 +5,15 @@ import math
 import time
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Self
 
 from depspectrum.advice.cross_validation import EVERYTHING, FOLDS, SEED, CrossValidation
 from depspectrum.advice.progress import Progress
 from depspectrum.errors import InputError
+from depspectrum.files import remove
+from depspectrum.paths import AdviceFolder
 from depspectrum.plan import RunKey
 from depspectrum.records import Budget, Rehearsal
 from depspectrum.wording import listed, plural
@@ -61,12 +63,14 @@ class Pace:
     @classmethod
     def measured(cls, folds: CrossValidation, shortest: Budget, cores: int) -> Self:
         """By rehearsals on every core at once, since busy cores slow each other."""
-        short = folds.within(shortest)
+        short = replace(folds.within(shortest), folder=AdviceFolder(folds.folder.timing))
+        remove(short.folder.path)
         runs = [RunKey(x, short.models[0], "full", SEED) for x in (EVERYTHING, *FOLDS)[:cores]]
         files = [short.catalogue.layout.rehearsal(*run[:3]) for run in runs]
         short.write()
         Progress(short, cores).make(files)
         times = list(map(Rehearsal.read, files))
+        remove(short.folder.path)
         seconds_a_unit = fmean(
             each.step_seconds * short.steps(run) / short.epoch_work(run)[0]
             for run, each in zip(runs, times, strict=True)
