@@ -15,7 +15,8 @@ from depspectrum.config.configuration import load_configuration
 from depspectrum.config.treebanks import Text
 from depspectrum.data import context_vectors as vectors
 from depspectrum.data import unannotated
-from depspectrum.data.conllu_files import read_sentences
+from depspectrum.data.conllu_files import read_sentences, sentence_from_columns
+from depspectrum.data.sentences import FORM
 from depspectrum.networks.decoders.distances import Distances
 from depspectrum.networks.tree_network import TreeNetwork
 from depspectrum.records import RunRecord
@@ -74,13 +75,44 @@ def test_lines_without_stops_are_not_taken_for_wrapped(write):
     assert gathered(write("\n".join(lines), "a.txt"))[0].lines == lines
 
 
-def test_what_overlaps_dev_is_left_out_and_counted(write, data):
+def test_what_overlaps_dev_is_left_out_and_counted(write, data, tmp_path):
     dev = list(read_sentences(data.part("dev")))
     given = ["some other words", *(" ".join(each.forms).upper() for each in dev)]
     kept, count = gathered(write("\n".join(given), "a.txt"), dev)
     assert (kept.lines, count.lines_left_out) == (given[:1], len(dev))
-    with pytest.raises(InputError, match=r"no text in .*b.txt outside the dev"):
-        gathered(write("\n".join(given[1:]), "b.txt"), dev)
+    copy = write("\n".join(given[1:]), "b.txt")
+    assert gathered(copy, dev)[0].lines == []  # so that one fold of `advise` cannot stop the rest
+    with pytest.raises(InputError, match="all of the text overlaps the dev set"):
+        depspectrum.train(
+            "annotator_small", data.part("train"), data.part("dev"), out=tmp_path / "m", text=copy
+        )
+
+
+@pytest.mark.parametrize(
+    "held_out",
+    ["Na so.", "“Dem na!”", "Xale bi dem na.", "Ah! Dr. Who? Yes. It is he. Who else could it be?"],
+)
+def test_a_paragraph_loses_only_the_sentence_that_overlaps(write, held_out):
+    before, after = "It cost 3.5 pounds. Why?", "Nobody knew... And so it ended"
+    dev = [sentence_from_columns({FORM: held_out.split()}, "dev", 0)]
+    kept, count = gathered(write(f"{before} {held_out} {after}", "a.txt"), dev)
+    assert (kept.lines, count.lines_left_out) == ([before, after], 1)
+
+
+def test_text_that_self_training_cannot_use_is_warned_of(write, caplog):
+    paragraph = " ".join(text(60))
+    gathered(write(paragraph, "a.txt"))
+    assert "over 60 words" not in caplog.text
+    gathered(write(paragraph.replace(" .", ""), "a.txt"))
+    assert "over 60 words" in caplog.text
+
+
+def test_no_line_is_lost_in_silence_for_looking_like_a_word_and_its_tag(write, caplog):
+    capitals = ["WAAW DEET BI", "MAN NAA DEM", "DEM NA", "XALE BI DEM"]
+    assert gathered(write("\n".join(capitals), "a.txt"))[0].lines == capitals
+    tagged = "kalu O\nlomba O\n\n" * 9 + "one too many O\n"
+    assert gathered(write(tagged, "a.txt"))[0].lines == ["kalu lomba"]
+    assert "left out 1 sentence. Line 28" in caplog.text
 
 
 def test_text_past_the_limit_is_not_read(write, monkeypatch, caplog):
@@ -186,6 +218,9 @@ def test_text_that_would_be_ignored_is_refused(data, write, tmp_path):
     file, out = write("kalu lomba .", "a.txt"), tmp_path / "out"
     with pytest.raises(InputError, match="hybrid learns nothing from unannotated text"):
         depspectrum.train("hybrid", data.part("train"), out=out, text=file)
+    few_shot = {"training.few_shot": True}
+    with pytest.raises(InputError, match="annotator is few-shot"):
+        depspectrum.train("annotator", data.part("train"), out=out, text=file, settings=few_shot)
     with pytest.raises(InputError, match="laptop_lstm learns nothing"):
         depspectrum.advise(data.part("train"), out=out, models=["laptop_lstm"], text=[file])
     with pytest.raises(InputError, match=r"missing\.txt"):

@@ -114,7 +114,10 @@ def train(
         data = replace(data, vectors=trim_vectors(file, [*data.train, *data.dev])[0])
     if texts := _texts(text):
         resolved.require_text(model or start_from)
-        data = replace(data, text=gather(texts, data.dev)[0])
+        unannotated = gather(texts, data.dev)[0]
+        if not unannotated.lines:
+            raise InputError("all of the text overlaps the dev set. Leave out --text.")
+        data = replace(data, text=unannotated)
     require_room(resolved, ModelFolder(Path(out)))
     require_own_records(RunFolder(Path(out)))
 

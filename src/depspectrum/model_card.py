@@ -37,6 +37,7 @@ def model_card(run: RunRecord) -> str:
     needs += ["its lemmas"] if settings.inputs.lemmas else []
     origins = [f"the {task.terms.data}", *(["the vectors"] if run.has_vectors else [])]
     origins += ["the unannotated text"] if run.text else []
+    origins += ["the model that it started from"] if run.started_from else []
     origins += filter(None, [pretrained_name(settings)])
     flag = " --trusted" if settings.RUNS_COMMANDS else ""
     kind = "conllu" if task.has_trees else "txt"

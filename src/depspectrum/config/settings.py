@@ -223,10 +223,13 @@ class ParserSettings(Frozen):
             raise InputError(f"{where}: this {self.family} model cannot {ability}")
 
     def require_text(self, where: object) -> None:
+        if self.few_shot:
+            raise InputError(f"{where} is few-shot, and so reads no more text. Leave out --text.")
         if not self.takes_text:
+            example = ", such as annotator" if self.task == USUAL_TASK else ""
             raise InputError(
                 f"{where} learns nothing from unannotated text. Leave out --text, or choose a "
-                "model that has `text` among its settings, such as annotator."
+                f"model that has `text` among its settings{example}."
             )
 
     def require_start(self, origin: "ParserSettings", where: object) -> None:

@@ -1,10 +1,12 @@
 """Raw text: its lines, their words, and which lines give away a test."""
 
+import logging
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import accumulate, groupby, islice, pairwise
 from pathlib import Path
 
 from depspectrum.config.treebanks import Text
@@ -21,13 +23,17 @@ from depspectrum.data.word_lines import WordLines
 from depspectrum.errors import InputError
 from depspectrum.file_kinds import FileKind, file_kind, refuse_documents
 from depspectrum.files import open_bytes, read_within
+from depspectrum.wording import plural
+
+log = logging.getLogger(__name__)
 
 OVERLAP = 30  # letters in a row, which two lines seldom share by chance
 DISTINCTIVE = 12  # letters; a shorter sentence, such as "Na so", is inside many others
 _SAMPLE_LINES, _LONG_WORD = 1000, 12
 _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 STOPS = ".!?…።。؟।"
-_SENTENCE_END = re.compile(f"[{STOPS}]+")
+CLOSERS = r"\"'”’»)\]"
+_SENTENCE_END = re.compile(f"[{STOPS}][{STOPS}{CLOSERS}]*")
 _INTERLINEAR: dict[FileKind, Callable[[Path], Iterator[Passage]]] = {
     "elan": partial(read_elan, wanted=()),
     "flex": read_flex,
@@ -46,13 +52,29 @@ class HeldOut:
             self.runs.setdefault(run[:DISTINCTIVE], []).append(run)
 
     def overlaps(self, line: str) -> bool:
-        letters = _letters(line)
-        pieces = letters, *map(_letters, _SENTENCE_END.split(line))
-        return not self.whole.isdisjoint(pieces) or any(
-            letters.startswith(run, start)
-            for start in range(len(letters))
-            for run in self.runs.get(letters[start : start + DISTINCTIVE], ())
-        )
+        return self.rest_of(line) != [line]
+
+    def rest_of(self, line: str) -> list[str]:
+        """The stretches of a line that are left without those of its sentences that overlap."""
+        sentences = cut_at_stops(line)
+        spellings = list(map(_letters, sentences))
+        letters, ends = "".join(spellings), list(accumulate(map(len, spellings)))
+        if letters in self.whole:
+            return []
+        overlapping = {n for n, spelling in enumerate(spellings) if spelling in self.whole}
+        for start in range(len(letters)):
+            for run in self.runs.get(letters[start : start + DISTINCTIVE], ()):
+                if letters.startswith(run, start):
+                    first, last = (bisect_right(ends, x) for x in (start, start + len(run) - 1))
+                    overlapping.update(range(first, last + 1))
+        stretches = groupby(range(len(sentences)), key=overlapping.__contains__)
+        return ["".join(sentences[n] for n in each) for is_cut, each in stretches if not is_cut]
+
+
+def cut_at_stops(line: str) -> list[str]:
+    """Roughly its sentences. They join up to the line."""
+    ends = [stop.end() for stop in _SENTENCE_END.finditer(line) if stop.end() < len(line)]
+    return [line[start:end] for start, end in pairwise([0, *ends, len(line)])]
 
 
 def lines_of(text: Text) -> Iterator[str]:
@@ -72,8 +94,8 @@ def units_in(path: Path, column: str) -> Iterable[str] | None:
         return (passage.text for passage in _INTERLINEAR[kind](path))
     if kind == "zip":
         raise InputError(f"{path} is a zip. Unpack it, and give its folder.")
-    if (words := WordLines.of(path)) and (len(words.tags) > 1 or _has_a_word_a_line(path)):
-        return (" ".join(sentence.forms) for sentence in words.read(needs_tags=False))
+    if (words := WordLines.of(path)) and _has_a_word_a_line(words):
+        return _joined_words(words)
     if kind == "conllu":
         return (" ".join(block.forms) for block in read_blocks(path) if len(block))
     refuse_documents(path, kind)
@@ -94,10 +116,23 @@ def words_in(line: str) -> list[str]:
     return words
 
 
-def _has_a_word_a_line(path: Path) -> bool:
-    """For lines with no spaces, which in Chinese are whole sentences."""
-    lines = list(islice(plain_lines(path), _SAMPLE_LINES))
-    return "" in lines and sum(map(len, lines)) < _LONG_WORD * sum(map(bool, lines))
+def _has_a_word_a_line(words: WordLines) -> bool:
+    """Then blank lines part the sentences. A long line with no spaces may be a Chinese sentence."""
+    lines = list(islice(plain_lines(words.path), _SAMPLE_LINES))
+    are_short = sum(map(len, lines)) < _LONG_WORD * sum(map(bool, lines))
+    return "" in lines and (len(words.tags) > 1 or are_short)
+
+
+def _joined_words(words: WordLines) -> Iterator[str]:
+    faults: list[tuple[int, str]] = []
+    for sentence in words.read(needs_tags=False):
+        if sentence.malformed:
+            faults.append(sentence.malformed[0])
+        else:
+            yield " ".join(sentence.forms)
+    if faults:
+        count = plural(len(faults), "sentence")
+        log.warning("%s: left out %s. Line %d: %s", words.path, count, *faults[0])
 
 
 def _delimited_cells(path: Path, kind: FileKind, column: str) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The unannotated text that a model learns from, without the lines that give away dev or test."""
+"""The unannotated text that a model learns from, without what gives away dev or test."""
 
 import hashlib
 import logging
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from depspectrum.config.treebanks import Text
-from depspectrum.data.raw_text import STOPS, HeldOut, plain_lines, units_in
+from depspectrum.data.raw_text import CLOSERS, STOPS, HeldOut, cut_at_stops, plain_lines, units_in
 from depspectrum.data.sentences import Sentence, composed
 from depspectrum.errors import InputError
 from depspectrum.files import write_text
@@ -21,9 +21,10 @@ from depspectrum.wording import listed, plural
 log = logging.getLogger(__name__)
 
 MOST_WORDS = 1_000_000  # the rest is not read
+LONGEST = 60  # words. A longer sentence costs self-training much, and is seldom labelled well
 _SAMPLE_LINES = 1000
 _LONGEST_RUN = 100  # wrapped lines, of which none ends a sentence
-_STOP = re.compile(rf"[{STOPS}][\"'”’»)\]]*( |$)")
+_STOP = re.compile(rf"[{STOPS}][{CLOSERS}]*( |$)")
 
 
 @dataclass(frozen=True)
@@ -49,22 +50,30 @@ class Unannotated:
 
 
 def gather(texts: Sequence[Text], held_out: Iterable[Sentence]) -> tuple[Unannotated, TextCount]:
-    """Each different line once."""
+    """Each different line once. There are none if all the text overlaps."""
     kept: dict[str, None] = {}
     words, left_out, unseen = 0, 0, HeldOut(held_out)
     for line in filter(None, chain.from_iterable(map(_whole_sentences, texts))):
         if words >= MOST_WORDS:
             log.warning("only the first %s of the text are used", plural(MOST_WORDS, "word"))
             break
-        if unseen.overlaps(line):
-            left_out += 1
-        elif line not in kept:
-            kept[line] = None
-            words += len(line.split())
-    if not kept:
-        outside = " outside the dev and test sentences" if left_out else ""
-        raise InputError(f"there is no text in {listed(t.source.location for t in texts)}{outside}")
-    log.info("%d words of text; left out %d lines that overlap dev or test", words, left_out)
+        rest = unseen.rest_of(line)
+        left_out += rest != [line]
+        for stretch in map(str.strip, rest):
+            if stretch not in kept:
+                kept[stretch] = None
+                words += len(stretch.split())
+    if not (kept or left_out):
+        raise InputError(f"there is no text in {listed(t.source.location for t in texts)}")
+    cuts = f", without what {plural(left_out, 'line')} shared with dev or test" if left_out else ""
+    log.info("%s of unannotated text%s", plural(words, "word"), cuts)
+    lengths = (len(sentence.split()) for line in kept for sentence in cut_at_stops(line))
+    if 2 * sum(length for length in lengths if length > LONGEST) > words:
+        log.warning(
+            "most of the text runs for over %d words without a full stop, and self-training leaves "
+            "out such long sentences. Put each sentence on a line of its own.",
+            LONGEST,
+        )
     settings = {"texts": [text.model_dump(mode="json") for text in texts]}
     count = TextCount(settings=settings, lines=len(kept), words=words, lines_left_out=left_out)
     return Unannotated(list(kept)), count

@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from depspectrum.config.network_settings import TextUse
 from depspectrum.data.conllu_files import sentence_from_columns
 from depspectrum.data.sentences import FORM, Sentence
+from depspectrum.data.unannotated import LONGEST
 from depspectrum.engine import ParseOptions
 from depspectrum.networks.inputs.batches import Example
 from depspectrum.networks.network import Network
 from depspectrum.wording import plural
 
 log = logging.getLogger(__name__)
-
-LONGEST = 60  # words. A longer sentence costs much, and is seldom labelled well
 
 
 class SelfTraining:
