@@ -186,7 +186,9 @@ def test_timed_advice_learns_from_text_and_a_repeat_trains_nothing(advised, tmp_
     (tmp_path / "my text.txt").write_text("Wexy lomba qoqo. Qoqo gasa wexy na wexy.")
     timed = (*ARGUMENTS, "--text", "my text.txt", "--minutes", "60")
     assert "time for tiny, 16 epochs, with self-training" in command(*timed, cwd=tmp_path).stderr
-    assert "your 8 words of unannotated text" in (tmp_path / "my advice/report.html").read_text()
+    page = (tmp_path / "my advice/report.html").read_text()
+    assert "your 8 words of unannotated text" in page
+    assert "through your sentences 16 times. More --minutes" in page
     assert "Unannotated text" in (tmp_path / "my advice/model/model_card.md").read_text()
     shutil.rmtree(tmp_path / "my advice/work")
     assert "up to date" in command(*timed, cwd=tmp_path).stderr

@@ -40,6 +40,7 @@ def headline(advice: Advice) -> str:
 def render(advice: Advice, source: str) -> str:
     checks = advice.checks
     folders = Counter(s.user or s.short_place.partition("/")[0] for s in advice.folds.sentences)
+    has_users = len(folders) > 1 or any(s.user for s in advice.folds.sentences)
     with mpl.rc_context(STYLE):
         curve = _outlook_figure(advice)
     return fill_template(
@@ -48,12 +49,13 @@ def render(advice: Advice, source: str) -> str:
         model=shlex.quote(str(advice.folds.folder.model)),
         choice=_choice(advice),
         expectations=_expectations(advice),
-        users=listed(f"{count:,} in {name}" for name, count in folders.most_common()),
+        users=listed(f"{n:,} in {name}" for name, n in folders.most_common()) if has_users else "",
         usable=checks.usable,
         flaws=flaws_in_words(checks),
         folds=len(FOLDS),
         models=_models(advice),
         origins=" ".join(_origin(advice, model) for model in advice.parses),
+        shortcuts=_shortcuts(advice),
         example=_example(advice) if advice.folds.task.has_trees else None,
         extrapolations=_outlook(advice),
         curve=curve,
@@ -123,6 +125,17 @@ def _origin(advice: Advice, model: str) -> str:
     return f"{folds.label(model)} learns from {listed(sources)}{'' if sources[1:] else ' alone'}."
 
 
+def _shortcuts(advice: Advice) -> str:
+    folds = advice.folds
+    if not folds.budget:
+        return ""
+    passes = folds.budget.epochs
+    said = f"To fit the time that you gave, training went through your sentences {passes} times"
+    if folds.text and not folds.budget.self_training:
+        said += ", and your text served only to show which words are alike"
+    return f"{said}. More --minutes may give a better {folds.task.terms.model}."
+
+
 def _example(advice: Advice, label: str | None = None) -> Example | None:
     """A word and its head, from a short sentence. Without a label, neither is punctuation."""
     sentences = sorted(advice.folds.sentences, key=lambda each: abs(len(each) - EXAMPLE_WORDS))
@@ -166,7 +179,7 @@ def _models(advice: Advice) -> Table:
     if task.has_trees:
         caption += f" Papers call it {metric_label(task.main_metric.name)}."
         caption += " Punctuation counts, and so do a label's subtypes."
-    scores += [f"{SCORE_NAMES.get(name, name).capitalize()} right" for name in columns]
+    scores += [f"{metric_label(SCORE_NAMES[x]) if x in SCORE_NAMES else x} right" for x in columns]
     if GLOSS in columns:
         caption += " A word that it has never seen seldom gets a gloss, and that counts as wrong."
     if found:
