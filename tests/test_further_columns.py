@@ -69,6 +69,14 @@ def test_an_unseen_word_gets_a_lemma_by_rule_and_no_invented_gloss(model, write)
     assert of_a_known_lemma.cells("Gloss") == ("mina!",)
 
 
+def test_a_tag_that_never_has_an_xpos_gets_none(write, tmp_path):
+    text = toy.with_columns(toy.treebank(60)).replace("PUNCT\tP", "PUNCT\t_")
+    settings = TINY | {"training.epochs": 1}
+    parser = depspectrum.train("annotator_small", write(text), out=tmp_path, settings=settings)
+    [found] = parser.parse(write("kalu NOUN\n. PUNCT\n", "a.txt"), keep=True)
+    assert [bool(cell) for cell in found.cells("XPOS")] == [True, False]
+
+
 def test_every_lemma_can_be_made_from_its_form(write):
     pairs = {"Ñoo": "ñu", "went": "go", "timanimaroa": "animaroa", "İz": "İz", "gefahren": "fahren"}
     rows = (f"{n}\t{x}\t{pairs[x]}" + "\t_" * 7 + "\n" for n, x in enumerate(pairs, start=1))

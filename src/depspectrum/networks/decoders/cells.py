@@ -53,10 +53,10 @@ class CellDecoder(nn.Module):
         annotated = []
         for sentence in sentences:
             cells, shown = [], []
-            words = zip(sentence.forms, sentence.lemmas, sentence.cells(column), strict=True)
-            for (form, lemma, given), of_word in zip(words, by_word, strict=False):
+            known = sentence.forms, sentence.lemmas, sentence.tags, sentence.cells(column)
+            for form, lemma, tag, given, of_word in zip(*known, by_word, strict=False):
                 is_kept = keep and given is not None
-                cell, chance = (given, None) if is_kept else self._best(form, lemma, of_word)
+                cell, chance = (given, None) if is_kept else self._best(form, lemma, tag, of_word)
                 cells.append(None if cell == NOTHING else cell)
                 shown.append(None if chance is None else f"{chance:.3f}")
             sentence = sentence.with_cells(column, cells)
@@ -66,11 +66,11 @@ class CellDecoder(nn.Module):
         return annotated
 
     def _best(
-        self, form: str, lemma: str | None, chances: NDArray[np.float32]
+        self, form: str, lemma: str | None, tag: str | None, chances: NDArray[np.float32]
     ) -> tuple[str | None, float | None]:
         lemma = lemma if self.lexicon.by_lemma else None
         cells, numbers, bonus = self._candidates(composed(form), lemma)
-        if not cells:
+        if not cells or tag in self.lexicon.blank_tags:
             return None, None
         scores = chances[np.arange(len(chances)), numbers].sum(1) + bonus
         best, shares = cells[scores.argmax()], np.exp(scores - scores.max())

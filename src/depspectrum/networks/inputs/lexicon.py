@@ -5,7 +5,7 @@ the two ends of the edit that turns a form into its lemma. So rare cells share w
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -23,6 +23,7 @@ Choices = dict[str, str]  # by slot
 Candidates = tuple[list[str], ArrayLike]  # cells, and a row of `numbers` for each
 _CASE, _START, _END, _WHOLE, _LABELS = "case", "start", "end", "whole", "labels"
 _LOWER, _SAME = "lower", "same"
+_BLANKS_BY_DESIGN = 10  # fewer may be gaps
 _BECOMES = "\t"  # which no cell can hold
 
 
@@ -31,6 +32,7 @@ class Lexicon(Value):
     slots: dict[str, list[str]]  # each with its choices
     by_form: dict[str, list[str]]  # the cells that it has had
     by_lemma: dict[str, list[str]] = {}  # for a key of MISC
+    blank_tags: list[str] = []  # whose words never have a lemma or an XPOS, as punctuation may not
 
     @classmethod
     def collect(cls, column: str, sentences: Sequence[Sentence], with_lemmas: bool) -> Self:
@@ -54,7 +56,8 @@ class Lexicon(Value):
                 slots[slot].add(choice)
         tables = {"slots": slots, "by_form": by_form, "by_lemma": by_lemma}
         in_order = {name: {k: sorted(t[k]) for k in sorted(t)} for name, t in tables.items()}
-        return cls(column=column, **in_order)
+        blank_tags = _blank_tags(column, sentences) if column in (LEMMA, XPOS) else []
+        return cls(column=column, blank_tags=blank_tags, **in_order)
 
     @property
     def rows(self) -> list[str]:
@@ -117,6 +120,14 @@ class Lexicon(Value):
     @cached_property
     def _by_lower_case(self) -> Mapping[str, list[str]]:
         return _in_lower_case(self.by_form)
+
+
+def _blank_tags(column: str, sentences: Sequence[Sentence]) -> list[str]:
+    done = (sentence for sentence in sentences if any(sentence.cells(column)))
+    words = [word for each in done for word in zip(each.tags, each.cells(column), strict=True)]
+    filled = {tag for tag, cell in words if cell}
+    blanks = Counter(tag for tag, _ in words if tag and tag not in filled)
+    return sorted(tag for tag, count in blanks.items() if count >= _BLANKS_BY_DESIGN)
 
 
 def _rivals(by_form: Mapping[str, set[str]], by_lemma: Mapping[str, set[str]]) -> set[str]:
