@@ -4,6 +4,8 @@ import pytest
 
 from depspectrum import InputError
 from depspectrum.annotating.untokenised import Reading
+from depspectrum.data.conllu_files import read_sentences
+from depspectrum.tokenising.learning import learn_tokeniser
 from depspectrum.tokenising.tokeniser import Tokeniser
 
 
@@ -129,12 +131,25 @@ def test_a_tier_is_taken_for_every_speaker_or_for_one(read):
 def test_glosses_that_fit_no_word_are_kept_in_a_comment(read, caplog):
     [toolbox] = read(TOOLBOX.replace("dog  chase", "dog"), "a.txt")
     assert (any(toolbox.cells("Gloss")), toolbox.comment("ge")) == (False, "dog cat -ACC")
+    assert "the glosses of 1 sentence do not match" in caplog.text
     elan, _ = read(ELAN.replace("Kalu lomba", "Kaalu lomba"), "a.eaf")
     assert (elan.cells("Gloss")[:2], elan.comment("glosses")) == (
         (None, "chase"),
         "dog chase cat-ACC",
     )
     assert "1 glosses" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("line", "glosses"),
+    [("if 2SG go", ("if", "2SG", "go", None)), ("if 2SG go away", (None,) * 4)],
+)
+def test_a_line_may_have_a_gloss_for_each_token(write, line, glosses):
+    text = "# text = n'i taa.\n1\tn'" + "\t_" * 7 + "\tSpaceAfter=No\n2\ti" + "\t_" * 8
+    text += "\n3\ttaa" + "\t_" * 7 + "\tSpaceAfter=No\n4\t." + "\t_" * 8
+    tokeniser = learn_tokeniser(list(read_sentences(write(text))) * 9)
+    [found] = Reading(tokeniser).untokenised(write(f"Text,Gloss\nn'i taa.,{line}\n", "a.csv"))
+    assert (found.forms, found.cells("Gloss")) == (("n'", "i", "taa", "."), glosses)
 
 
 def test_a_heading_cannot_pass_a_tree_off_as_a_persons(read):

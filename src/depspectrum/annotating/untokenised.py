@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from depspectrum.config.treebanks import USUAL_COLUMN
 from depspectrum.data.lines import read_lines
 from depspectrum.data.passages.elan import read_elan
 from depspectrum.data.passages.flex import read_flex
@@ -47,6 +48,8 @@ class Reading:
             log.warning("%s looks like a table or markup, and all of it is parsed as text", path)
             kind = "text"
         if kind in _TABLES and (self.raw or self.lines or not WordLines.of(path)):
+            if kind != "table":  # which is a guess
+                return replace(self, column=USUAL_COLUMN).untokenised(path)
             raise InputError(f"{path} is a table. Give the column of sentences with `--column`.")
         if not (self.raw or self.lines):
             return None

@@ -61,11 +61,14 @@ class Columns(Frozen):
     deprel: str = "deprel"
 
 
+USUAL_COLUMN = "text"
+
+
 class Text(Frozen):
     """Raw text in a treebank's language."""
 
     source: FileSource
-    column: str = "text"  # of a table
+    column: str = USUAL_COLUMN  # of a table
 
     def files(self) -> dict[str, Path]:
         return self.source.local_files(_TEXT_PATTERNS)

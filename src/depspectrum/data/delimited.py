@@ -7,8 +7,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
 
+from depspectrum.config.treebanks import USUAL_COLUMN
 from depspectrum.data.lines import MAX_LINE, read_lines
 from depspectrum.errors import InputError, unknown
+from depspectrum.wording import listed
 
 _TITLE_LINES = 3  # that may stand above the headings
 _END = "\ue000"  # a line past the last, which only an open quote can swallow
@@ -77,6 +79,11 @@ def read_column(
 
 def place_of_column(header: list[str], column: str, path: Path) -> int:
     places = _places(header, column)
+    if not places and column == USUAL_COLUMN:
+        raise InputError(
+            f"{path} has no column headed {column!r}, only {listed(map(repr, header), 20)}. "
+            "Rename that of the sentences, or choose it with `parse --column` or `column:`."
+        )
     if len(places) != 1:
         raise InputError(f"{path}: {unknown('column', column, header)}")
     return places[0]

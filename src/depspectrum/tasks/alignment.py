@@ -6,7 +6,7 @@ from itertools import zip_longest
 from depspectrum.data.sentences import Sentence, composed
 from depspectrum.errors import InputError
 
-_USUAL_MEND = "Score a parse of the gold file itself."
+_USUAL_MEND = "Score a parse of the gold file itself. For one of raw text, use udeval."
 
 
 def aligned(

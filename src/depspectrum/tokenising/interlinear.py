@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
 
-from depspectrum.data.passages.passage import SENT_ID, Passage
+from depspectrum.data.passages.passage import SENT_ID, Passage, aligned_glosses
 from depspectrum.data.sentences import GLOSS, Sentence, Token
 from depspectrum.tokenising.letters import key, letters
 from depspectrum.tokenising.running_text import sentence_of
 from depspectrum.tokenising.tokeniser import Tokeniser
+from depspectrum.wording import plural
 
 log = logging.getLogger(__name__)
 
@@ -21,20 +22,23 @@ _NOT_GLOSSED = "***"  # as Toolbox and FLEx write it
 def sentences_of_passages(
     passages: Iterable[Passage], tokeniser: Tokeniser, path: Path
 ) -> Iterator[Sentence]:
-    unplaced, empty = [], 0
+    unplaced, unaligned, empty = [], [], 0
     for passage in passages:
         tokens = list(tokeniser.tokens(" ".join(passage.text.split()) + " "))
         if not tokens:
             empty += 1
             continue
         sentence = sentence_of(tokens, str(path), passage.line)
-        glosses, lost = _placed(passage.glosses, tokens)
+        glossed = passage.glosses or _from_its_line(passage, tokens)
+        if passage.gloss_line and not glossed:
+            unaligned.append(passage.line)
+        glosses, lost = _placed(glossed, tokens)
         unplaced += [passage.line] * lost
         comments = {SENT_ID: None, "text": sentence.text} | passage.comments
         if name := comments[SENT_ID]:
             comments[SENT_ID] = re.sub(r"[\s/]+", "_", name)
         if lost:
-            comments["glosses"] = " ".join(gloss or "_" for _, gloss in passage.glosses)
+            comments["glosses"] = " ".join(gloss or "_" for _, gloss in glossed)
         if passage.milliseconds:
             start, end = map(str, passage.milliseconds)
             between = [None] * (len(sentence) - 1)
@@ -52,6 +56,18 @@ def sentences_of_passages(
             "in `# glosses`.",
             *(path, unplaced[0], len(unplaced)),
         )
+    if unaligned:
+        log.warning(
+            "%s:%d and on: the glosses of %s do not match the words one for one. They are kept as "
+            "a comment, and any `Gloss` there is the model's.",
+            *(path, unaligned[0], plural(len(unaligned), "sentence")),
+        )
+
+
+def _from_its_line(passage: Passage, tokens: Sequence[Token]) -> list[tuple[str, str]]:
+    """There is a gloss for each word as it is written, or else for each token."""
+    apart, line = " ".join(x.form for x in tokens if _spelling(x.form)), passage.gloss_line
+    return (aligned_glosses(passage.text, line) or aligned_glosses(apart, line)) if line else []
 
 
 def _placed(

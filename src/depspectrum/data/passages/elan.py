@@ -18,7 +18,6 @@ from depspectrum.data.passages.passage import (
     SPEAKER,
     Passage,
     add_comment,
-    aligned_glosses,
     comment_name,
     joined,
     whole_words,
@@ -100,7 +99,7 @@ def read_elan(path: Path, wanted: Sequence[str]) -> Iterator[Passage]:
         comments = _comments(annotation, related)
         if media is not None:
             add_comment(comments, SOUND, media.get("MEDIA_URL", ""))
-        yield Passage(annotation.value, number, comments, _glosses(annotation, comments), times)
+        yield Passage(annotation.value, number, comments, _glosses(annotation), times)
     if unused := [name for name in tiers if name not in used and any(x.value for x in tiers[name])]:
         log.warning("%s: did not read these tiers: %s", path, ", ".join(unused))
 
@@ -177,8 +176,8 @@ def _comments(annotation: _Annotation, related: Sequence[_Annotation]) -> dict[s
     return dict(sorted(comments.items(), key=lambda each: each[0] != SENT_ID))
 
 
-def _glosses(annotation: _Annotation, comments: Mapping[str, str]) -> list[tuple[str, str]]:
-    """From a tier of words or morphemes under it or beside it, or else from a line of glosses."""
+def _glosses(annotation: _Annotation) -> list[tuple[str, str]]:
+    """From a tier of words or morphemes under it or beside it."""
     beside = (
         annotation.parent.children
         if annotation.parent and annotation.top() is not annotation
@@ -188,5 +187,4 @@ def _glosses(annotation: _Annotation, comments: Mapping[str, str]) -> list[tuple
         forms, glosses = [x.value.strip() for x in parts], [x.gloss() for x in parts]
         if tier is not annotation.tier and any(glosses):
             return [("".join(forms[word]), joined(glosses[word])) for word in whole_words(forms)]
-    line = next((comments[name] for name in GLOSS_LINES if name in comments), "")
-    return aligned_glosses(annotation.value, line)
+    return []

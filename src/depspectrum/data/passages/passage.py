@@ -12,7 +12,7 @@ from depspectrum.files import open_bytes
 
 MAX_MB = 100  # such a file is held in memory
 SENT_ID, SPEAKER, SOUND, TRANSLATION = "sent_id", "speaker_id", "sound_url", "text_en"
-GLOSS_LINES = ("ge", "gl", "gls", "gloss", "glosses")
+GLOSS_LINES = ("ge", "gl", "gls", "gloss", "glosses", "g")
 
 _USUAL_NAMES = {
     **dict.fromkeys(("id", "ref", "reference", "sentence_id", "segnum"), SENT_ID),
@@ -31,6 +31,11 @@ class Passage:
     comments: dict[str, str] = field(default_factory=dict)
     glosses: Sequence[tuple[str, str]] = ()  # each word as it is written, with its gloss
     milliseconds: tuple[int, int] | None = None
+
+    @property
+    def gloss_line(self) -> str:
+        """Glosses that the file does not tie to their words."""
+        return next((self.comments[name] for name in GLOSS_LINES if name in self.comments), "")
 
 
 def comment_name(name: str, language: str | None = None) -> str:

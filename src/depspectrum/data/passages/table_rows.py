@@ -4,13 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from depspectrum.data.delimited import read_column
-from depspectrum.data.passages.passage import (
-    GLOSS_LINES,
-    Passage,
-    add_comment,
-    aligned_glosses,
-    comment_names,
-)
+from depspectrum.data.passages.passage import Passage, add_comment, comment_names
 
 
 def read_table(path: Path, column: str, is_tsv: bool) -> Iterator[Passage]:
@@ -20,5 +14,4 @@ def read_table(path: Path, column: str, is_tsv: bool) -> Iterator[Passage]:
         names = names or comment_names(heading for heading, _ in others)
         for name, (_, cell) in zip(names, others, strict=True):
             add_comment(comments, name, cell)
-        gloss_line = next((comments[name] for name in GLOSS_LINES if name in comments), "")
-        yield Passage(text, line, comments, aligned_glosses(text, gloss_line))
+        yield Passage(text, line, comments)

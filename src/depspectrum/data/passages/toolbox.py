@@ -7,10 +7,8 @@ from pathlib import Path
 
 from depspectrum.data.lines import read_lines
 from depspectrum.data.passages.passage import (
-    GLOSS_LINES,
     Passage,
     add_comment,
-    aligned_glosses,
     comment_names,
 )
 from depspectrum.errors import InputError, unknown
@@ -67,9 +65,8 @@ def _passage(record: Sequence[Field], text_marker: str, line: int) -> Passage:
     start, end = (_TIME.fullmatch(values.get(name, "")) for name in _TIMES)
     times = (_milliseconds(start), _milliseconds(end)) if start and end else None
     values = {name: value for name, value in values.items() if not (times and name in _TIMES)}
-    gloss_line = next((values[name] for name in (*GLOSS_LINES, "g") if name in values), "")
     comments = dict(zip(comment_names(values), values.values(), strict=True))
-    return Passage(text, line, comments, aligned_glosses(text, gloss_line), times)
+    return Passage(text, line, comments, milliseconds=times)
 
 
 def _milliseconds(time: re.Match[str]) -> int:
