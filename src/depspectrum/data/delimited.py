@@ -10,10 +10,13 @@ from typing import Literal
 from depspectrum.config.treebanks import USUAL_COLUMN
 from depspectrum.data.lines import MAX_LINE, read_lines
 from depspectrum.errors import InputError, unknown
-from depspectrum.wording import listed
 
 _TITLE_LINES = 3  # that may stand above the headings
 _END = "\ue000"  # a line past the last, which only an open quote can swallow
+_IF_NOT_CHOSEN = (
+    f" Rename the table's column of sentences to {USUAL_COLUMN!r}, or give its name to "
+    "`parse --column`, or as `column` in a configuration."
+)
 
 
 def read_rows(
@@ -79,13 +82,9 @@ def read_column(
 
 def place_of_column(header: list[str], column: str, path: Path) -> int:
     places = _places(header, column)
-    if not places and column == USUAL_COLUMN:
-        raise InputError(
-            f"{path} has no column headed {column!r}, only {listed(map(repr, header), 20)}. "
-            "Rename that of the sentences, or choose it with `parse --column` or `column:`."
-        )
     if len(places) != 1:
-        raise InputError(f"{path}: {unknown('column', column, header)}")
+        mend = _IF_NOT_CHOSEN if column == USUAL_COLUMN and not places else ""
+        raise InputError(f"{path}: {unknown('column', column, header)}{mend}")
     return places[0]
 
 
