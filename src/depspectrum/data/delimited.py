@@ -13,10 +13,6 @@ from depspectrum.errors import InputError, unknown
 
 _TITLE_LINES = 3  # that may stand above the headings
 _END = "\ue000"  # a line past the last, which only an open quote can swallow
-_IF_NOT_CHOSEN = (
-    f" Rename the table's column of sentences to {USUAL_COLUMN!r}, or give its name to "
-    "`parse --column`, or as `column` in a configuration."
-)
 
 
 def read_rows(
@@ -82,9 +78,13 @@ def read_column(
 
 def place_of_column(header: list[str], column: str, path: Path) -> int:
     places = _places(header, column)
+    if not places and column == USUAL_COLUMN:
+        raise InputError(
+            f"{path} is a table: {unknown('column', column, header)} Rename the column of "
+            f"sentences to {column!r}, or give its name to `parse --column` or as `column:`."
+        )
     if len(places) != 1:
-        mend = _IF_NOT_CHOSEN if column == USUAL_COLUMN and not places else ""
-        raise InputError(f"{path}: {unknown('column', column, header)}{mend}")
+        raise InputError(f"{path}: {unknown('column', column, header)}")
     return places[0]
 
 
