@@ -343,6 +343,13 @@ models:
   tagging_lstm: {extends: entities_lstm, label: LSTM, task: tagging, decoder: {loss: words}}
   tagging_afroxlmr: {extends: entities_afroxlmr, label: AfroXLMR-large, task: tagging}
 
+  # Morphemes and their glosses.
+  glosser:
+    label: Glosser
+    family: glosser
+    resources: {threads: 1, memory_gb: 4, minutes: 30, gpu: false}
+  commonest_gloss: {extends: glosser, label: Commonest gloss, context: false}
+
   # Semantic graphs.
   graphs_small:
     extends: hybrid

@@ -257,6 +257,12 @@ studies:
     models: [tagging_lstm, tagging_afroxlmr]
     sizes: [25, 50, 100, 200, 400, full]
 
+  glossing:
+    title: What more glossed sentences buy
+    treebanks: [gitksan, lezgi, tsez, uspanteko]
+    models: [commonest_gloss, glosser]
+    sizes: [25, 100, 400, 1600, full]
+
   graphs:
     title: Score scaling against BiLSTM depth, on semantic graphs
     treebanks: [ade, conll04, scierc, erfgc, scidtb]

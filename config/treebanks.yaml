@@ -513,3 +513,29 @@ treebanks:
     source:
       url: https://github.com/PKU-TANGENT/SciDTB/archive/1520d612fb19f739e099be867128360898219f24.tar.gz
       files: [dataset/train/*.dep, dataset/*/gold/*.dep]
+
+  # Interlinear text, with morphemes, glosses and translations.
+  lezgi:
+    language: Lezgi
+    task: glossing
+    credit: the SIGMORPHON 2023 shared task on glossing
+    source: &glossed
+      url: https://github.com/sigmorphon/2023glossingST/archive/259be10acad334feb36869eec05263b8b8fab436.tar.gz
+      files: data/Lezgi/*-track2-uncovered
+      licence: CC BY-NC 4.0
+    split: {by: own}
+  gitksan:
+    extends: lezgi
+    language: Gitksan
+    credit: the SIGMORPHON 2023 shared task on glossing
+    source: {<<: *glossed, files: data/Gitksan/*-track2-uncovered, licence: CC BY-NC-ND 4.0}
+  tsez:
+    extends: lezgi
+    language: Tsez
+    credit: the SIGMORPHON 2023 shared task on glossing
+    source: {<<: *glossed, files: data/Tsez/*-track2-uncovered}
+  uspanteko:
+    extends: lezgi
+    language: Uspanteko
+    credit: the SIGMORPHON 2023 shared task on glossing
+    source: {<<: *glossed, files: data/Uspanteko/*-track2-uncovered}

@@ -10,8 +10,10 @@ dependencies:
       - gensim==4.4.0
       - huggingface-hub==2.8.0
       - jinja2==3.1.6
+      - lxml==6.2.1
       - matplotlib==3.11.2
       - numpy==2.4.6
+      - openpyxl==3.1.5
       - pandas==3.1.2
       - pyarrow==27.0.0
       - pydantic==2.14.4

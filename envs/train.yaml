@@ -8,7 +8,9 @@ dependencies:
       - conllu==6.1.1
       - filelock==4.7.0
       - huggingface-hub==2.8.0
+      - lxml==6.2.1
       - numpy==2.4.6
+      - openpyxl==3.1.5
       - pydantic==2.14.4
       - pyyaml==6.0.5
       - regex==2026.12.23

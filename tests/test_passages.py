@@ -27,6 +27,7 @@ def tier(name, parent, *annotations):
     return f'<TIER TIER_ID="{name}" PARENT_REF="{parent}">{inner}</TIER>'
 
 
+WORDS = ("Kalu", "lomba", ",", "minata", ".")
 ELAN = "".join(
     [
         '<?xml version="1.0" encoding="UTF-8"?>\n<ANNOTATION_DOCUMENT>',
@@ -36,7 +37,7 @@ ELAN = "".join(
         f'<TIER TIER_ID="ref@A" PARTICIPANT="A">{aligned("r", 627, 1760, "story 1")}</TIER>',
         tier("tx@A", "ref@A", ("x", "r", "Kalu lomba,\n minata.")),
         tier("ft@A", "ref@A", ("f", "r", "It chases the cat.")),
-        tier("mot@A", "tx@A", ("w1", "x", "kalu"), ("w2", "x", "lomba"), ("w3", "x", "minata")),
+        tier("mot@A", "tx@A", *((f"w{n}", "x", x) for n, x in zip("12435", WORDS, strict=True))),
         tier(
             "mb@A",
             "mot@A",
@@ -131,14 +132,8 @@ def test_a_tier_is_taken_for_every_speaker_or_for_one(read):
 
 def test_glosses_that_fit_no_word_are_kept_in_a_comment(read, caplog):
     [toolbox] = read(TOOLBOX.replace("dog  chase", "dog"), "a.txt")
-    assert (any(toolbox.cells("Gloss")), toolbox.comment("ge")) == (False, "dog cat -ACC")
+    assert (any(toolbox.cells("Gloss")), toolbox.comment("glosses")) == (False, "dog cat -ACC")
     assert "the glosses of 1 sentence do not match" in caplog.text
-    elan, _ = read(ELAN.replace("Kalu lomba", "Kaalu lomba"), "a.eaf")
-    assert (elan.cells("Gloss")[:2], elan.comment("glosses")) == (
-        (None, "chase"),
-        "dog chase cat-ACC",
-    )
-    assert "1 glosses" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -164,11 +159,11 @@ def test_a_heading_cannot_pass_a_tree_off_as_a_persons(read):
 @pytest.mark.parametrize(
     ("content", "name", "options", "message"),
     [
-        (ELAN.replace("tx@", "words@"), "a.eaf", {}, "--tier.*ft, ge, mb, mot, ref, words"),
+        (ELAN.replace("ft@", "text@"), "a.eaf", {}, "text and tx may each have the text"),
         (ELAN, "a.eaf", {"tiers": ["txt"]}, "Did you mean 'tx'"),
         (ELAN[:-9], "a.eaf", {}, "damaged.*line"),
         (TOOLBOX.replace("\\tx", "\\ph"), "a.txt", {}, "--tier"),
-        (TABLE, "a.csv", {}, "--column"),
+        (TABLE.replace("Sentence", "Satz"), "a.csv", {}, "--column"),
         (TABLE, "a.csv", {"column": "Sentense"}, "Did you mean 'Sentence'"),
         (b"PK\x03\x04[Content_Types].xml", "a.xlsx", {"column": "s"}, "Save it as CSV"),
         ("kalu gasa.", "a.txt", {"tiers": ["tx"]}, "no tiers"),
@@ -236,13 +231,7 @@ def test_headings_stay_apart_and_keep_their_marks(read):
     assert found.lines[1:4] == ("# text_en = a", "# english = b", "# अनुवाद = c")
 
 
-def test_a_gloss_does_not_jump_to_a_later_copy_of_its_word(read):
-    words = "".join(
-        f'<word><item type="txt">{x}</item><item type="gls">{n}</item></word>'
-        for n, x in enumerate(("kali", "ne", "kali"))
-    )
-    phrase = f'<phrase><item type="txt">kalli ne kali</item><words>{words}</words></phrase>'
-    content = (
-        f"<document><interlinear-text><phrases>{phrase}</phrases></interlinear-text></document>"
-    )
-    assert read(content, "a.flextext")[0].cells("Gloss") == (None, "1", "2")
+def test_with_raw_the_model_finds_the_words_and_the_glosses_become_a_comment(read):
+    [found] = read(FLEX.replace(">Kalu<", ">Ka lu<"), "a.flextext", raw=True)
+    assert (found.forms[:2], any(found.glosses)) == (("Ka", "lu"), False)
+    assert found.comment("gloss") == "dog chase _ cat-ACC _"

@@ -184,8 +184,8 @@ def _models(advice: Advice) -> Table:
         caption += f" Papers call it {label}."
     caption += f" It is scored {task.rules[task.rule(task.advice_rule)]}."
     scores += [f"{metric_label(SCORE_NAMES[x]) if x in SCORE_NAMES else x} right" for x in columns]
-    if GLOSS in columns:
-        caption += " A word that it has never seen seldom gets a gloss, and that counts as wrong."
+    if GLOSS in columns or task.predicts == "glosses":
+        caption += " A stem that it has never seen gets no gloss, and that counts as wrong."
     if found:
         scores.append("Points behind")
         caption += " The gap is between the first scores. Its true size very likely lies within"

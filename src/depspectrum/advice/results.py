@@ -107,7 +107,7 @@ class Advice:
 
 def calibrations(folds: CrossValidation, runs: Sequence[RunKey]) -> Calibrations:
     """For the model that learns from everything, from the folds' parses."""
-    settings = folds.catalogue.models[runs[0].model].settings
+    settings = folds.catalogue.models[runs[0].model].settings.with_morphemes()
     return fit_calibrations(outcomes(*_gold_and_parsed(folds, runs), folds.task, settings))
 
 
@@ -117,7 +117,9 @@ def _gold_and_parsed(
     layout = folds.catalogue.layout
     gold = list(chain(*(read_sentences(layout.data(run.treebank).part("test")) for run in runs)))
     parsed = list(chain(*(read_sentences(layout.run(*r).predictions(r.treebank)) for r in runs)))
-    keys = confidence_keys(folds.catalogue.models[runs[0].model].settings, folds.task)
+    keys = confidence_keys(
+        folds.catalogue.models[runs[0].model].settings.with_morphemes(), folds.task
+    )
     return gold, [read_back(each, [*keys, ANNOTATION_CHANCE]) for each in parsed]
 
 

@@ -37,11 +37,13 @@ def check(
     model: File | None = None,
     task: str | None = None,
     label_column: int | None = None,
+    tiers: Sequence[str] = (),
 ) -> CheckResult:
     """List the errors in files, folders or ArboratorGrew exports.
 
     By default the files' format decides the `task`. `label_column`
-    chooses among several columns of entity labels.
+    chooses among several columns of entity labels. `tiers` name those of interlinear text, each
+    as NAME or ROLE=NAME.
     """
     from depspectrum.models.annotating.checking import check_files
     from depspectrum.tasks import task_of_files
@@ -50,7 +52,7 @@ def check(
     if model:
         engine = load(model, device="cpu")._engine
         characters, task = engine.characters, task or engine.settings.task
-    chosen = task_of_files(paths, task, label_column)
+    chosen = task_of_files(paths, task, label_column, tiers)
     return check_files(paths, trees, _root_count(roots), unreviewed, characters, chosen)
 
 
@@ -71,6 +73,8 @@ def train(
     roots: RootCount = "one",
     text: File | Sequence[File] = (),
     label_column: int | None = None,
+    tiers: Sequence[str] = (),
+    lexicon: File | None = None,
     calibration: bool = True,
     language: str | None = None,
     trusted: bool = False,
@@ -81,6 +85,7 @@ def train(
     With `start_from`, a model folder, `model` may be None. With no `dev`, the last epoch is kept,
     and confidences are calibrated by cross-validation, unless `calibration` is off.
     `text` is unannotated, in files or folders. An interrupted call resumes when it is repeated.
+    `lexicon` has further morphemes for a glosser.
     `language` is for the model's card. `trusted` lets the folder in `start_from` run its code.
     """
     from depspectrum.config.base import merge, nest, require_known
@@ -114,13 +119,21 @@ def train(
     require_known("rule for partial trees", [partial], ("drop", "mask"), "train")
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed must be from 0 to {MAX_SEED}, but it is {seed}")
+    if lexicon is not None:
+        if resolved.family != "glosser":
+            raise InputError(
+                f"{model or start_from} takes no lexicon. Leave it out, or train glosser."
+            )
+        if not Path(lexicon).is_file():
+            raise InputError(f"{lexicon} is not a file. Check the path.")
+        settings = {**(settings or {}), "lexicon": Path(lexicon).absolute()}
     resolved = parser_settings(merge(resolved.model_dump(), nest(settings or {})))
     files, start = (
         (Path(train), Path(dev) if dev else None),
         Path(start_from) if start_from else None,
     )
     data, scored = TrainingData.from_user(
-        *files, resolved, partial, trees, _root_count(roots), learnt_by(start), label_column
+        *files, resolved, partial, trees, _root_count(roots), learnt_by(start), label_column, tiers
     )
     if vectors is not None:
         if start_from or not resolved.inputs.takes_vectors:
@@ -178,18 +191,20 @@ def score(
     trees: Sequence[str] = (),
     task: str | None = None,
     label_column: int | None = None,
+    tiers: Sequence[str] = (),
 ) -> Any:
     """An object with each of the task's metrics, as a percentage.
 
     Parsing has `uas`, `las`, `upos`, `lemmas`, `xpos`, `features` and `glosses`, and under `ud`
     also `clas`, `mlas` and `blex`. One is None if the model did not predict its column. Entities
     have `f1`, `precision` and `recall`, tagging has `upos`, and graphs have `lf1` and `uf1`.
+    Glossing has `word_accuracy`, `morpheme_accuracy` and `segmentation`.
     A parse with other tokens than the gold also has `words_f1` and `sentences_f1`.
     """
     from depspectrum.tasks import task_of_files
     from depspectrum.tasks.score_files import require_a_parse, score_files
 
-    chosen = task_of_files([Path(gold)], task, label_column)
+    chosen = task_of_files([Path(gold)], task, label_column, tiers)
     if task is None:
         require_a_parse(Path(gold), Path(predicted), chosen)
     return score_files(Path(gold), Path(predicted), scoring, trees, chosen)
@@ -202,13 +217,14 @@ def compare(
     trees: Sequence[str] = (),
     task: str | None = None,
     label_column: int | None = None,
+    tiers: Sequence[str] = (),
 ) -> list[Comparison]:
     """The first parse's lead over each of the others, with its interval and its paired test."""
     from depspectrum.reports.statistics.parses import compare_files
     from depspectrum.tasks import task_of_files
     from depspectrum.tasks.score_files import require_a_parse
 
-    chosen = task_of_files([Path(gold)], task, label_column)
+    chosen = task_of_files([Path(gold)], task, label_column, tiers)
     for parse in parses if task is None else ():
         require_a_parse(Path(gold), Path(parse), chosen)
     return compare_files(Path(gold), list(map(Path, parses)), scoring, trees, chosen)
@@ -248,6 +264,7 @@ def advise(
     roots: RootCount = "one",
     task: str | None = None,
     label_column: int | None = None,
+    tiers: Sequence[str] = (),
     update: bool = False,
     text: File | Sequence[File] = (),
     minutes: float | None = None,
@@ -264,7 +281,7 @@ def advise(
 
     own = Path(configfile) if configfile else None
     paths, folder = list(map(Path, files)), AdviceFolder(Path(out))
-    chosen = task_of_files(paths, task, label_column)
+    chosen = task_of_files(paths, task, label_column, tiers)
     load_last = bound(load, folder.model, device="cpu") if update else None
     options = models, trees, cores, own, _root_count(roots)
     return advise(paths, folder, *options, chosen, load_last, _texts(text), minutes, force)

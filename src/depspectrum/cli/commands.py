@@ -32,14 +32,23 @@ StudyName = Annotated[str | None, Option(help="By default, the configured one.")
 Gold = Annotated[Path, Argument(help="The gold annotation.")]
 Treebank = Annotated[
     list[Path],
-    Argument(help="CoNLL-U or word-a-line files, JSON graphs, folders, or ArboratorGrew exports."),
+    Argument(help="CoNLL-U, interlinear text, word-a-line files, JSON graphs, folders or exports."),
 ]
 TaskName = Annotated[
     str | None,
-    Option(help="parsing, entities, tagging or graphs. By default, the file's format decides."),
+    Option(help="parsing, entities, tagging, graphs or glossing. By default, the format decides."),
 ]
 LabelColumn = Annotated[
     int | None, Option(min=1, help="Which column of entity labels to read. By default the first.")
+]
+Tiers = Annotated[
+    list[str] | None,
+    Option(
+        "--tier",
+        metavar="[ROLE=]NAME",
+        help="The tier, marker or column of the text, or as in glosses=ge of the words, morphemes, "
+        "glosses, tags, lemmas, translation or id. Repeatable.",
+    ),
 ]
 RootsOption = Annotated[
     RootCount, Option(help="How many words of a sentence may hang from the root.")
@@ -138,6 +147,7 @@ def check(
     ] = None,
     task: TaskName = None,
     label_column: LabelColumn = None,
+    tiers: Tiers = None,
     as_json: AsJson = False,
 ) -> None:
     """List the errors in annotated data. Exits with 1 if any annotation is invalid or partial."""
@@ -151,6 +161,7 @@ def check(
         model=model,
         task=task,
         label_column=label_column,
+        tiers=tiers or (),
     )
     lines = [*result.problems, f"{result.usable} of {result.sentences} sentences are usable"]
     if result.partial:
@@ -178,6 +189,7 @@ def advise(
     roots: RootsOption = "one",
     task: TaskName = None,
     label_column: LabelColumn = None,
+    tiers: Tiers = None,
     update: Annotated[
         bool,
         Option("--update", help="Score the last model on the new sentences, and train only it."),
@@ -197,6 +209,7 @@ def advise(
         roots=roots,
         task=task,
         label_column=label_column,
+        tiers=tiers or (),
         update=update,
         text=text or (),
         minutes=minutes,
@@ -231,6 +244,10 @@ def train(
     roots: RootsOption = "one",
     text: Texts = None,
     label_column: LabelColumn = None,
+    tiers: Tiers = None,
+    lexicon: Annotated[
+        Path | None, Option(help="Further morphemes for glosser: LIFT, Toolbox or a table.")
+    ] = None,
     calibration: Annotated[
         bool, Option(help="Without --dev, cross-validate so that it can give confidences.")
     ] = True,
@@ -257,6 +274,8 @@ def train(
         roots=roots,
         text=text or (),
         label_column=label_column,
+        tiers=tiers or (),
+        lexicon=lexicon,
         calibration=calibration,
         language=language,
         trusted=trusted,
@@ -271,11 +290,14 @@ def parse(
     file: Annotated[
         Path,
         Argument(
-            help="CoNLL-U, an export, text, a table, or an ELAN, FLEx or Toolbox file. "
+            help="CoNLL-U, an export, text, a table, interlinear text, or a folder. "
             "By default, standard input."
         ),
     ] = Path("-"),
-    out: Annotated[Path | None, Option("--out", "-o", help="By default, standard output.")] = None,
+    out: Annotated[
+        Path | None,
+        Option("--out", "-o", help="Its ending chooses the format. By default, standard output."),
+    ] = None,
     keep: Annotated[
         bool, Option("--keep", help="Keep existing annotation, even if it is complete.")
     ] = False,
@@ -303,16 +325,13 @@ def parse(
     column: Annotated[
         str | None, Option(help="The heading of a table's column of sentences.")
     ] = None,
-    tiers: Annotated[
-        list[str] | None,
-        Option("--tier", help="The ELAN tier or Toolbox marker that has the text. Repeatable."),
-    ] = None,
+    tiers: Tiers = None,
     trees: Trees = None,
     device: Annotated[Device, Option(help="By default, a GPU if there is one.")] = "auto",
     trusted: Trusted = False,
     force: Force = False,
 ) -> None:
-    """Give every sentence of a file its tree, tags or entities."""
+    """Give every sentence of a file its tree, glosses, tags or entities."""
     from depspectrum.models.annotating.destination import Destination
     from depspectrum.models.annotating.documents import Reading
     from depspectrum.models.annotating.request import Asked, ParseRequest
@@ -330,7 +349,10 @@ def parse(
     )
     reading = Reading(stored_tokeniser(model), raw, lines, column, tiers or ())
     with scratch_folder() as folder:
-        parsed, asked = out or folder / "parsed.txt", Asked(keep, replace, confidence, rank, upload)
+        parsed, asked = (
+            out or folder / "parsed.conll",
+            Asked(keep, replace, confidence, rank, upload),
+        )
         outputs = (
             Outputs.among_users_files(out, "parse", force) if out else Outputs.in_scratch(folder)
         )
@@ -360,6 +382,7 @@ def score(
     ] = None,
     task: TaskName = None,
     label_column: LabelColumn = None,
+    tiers: Tiers = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a model's output: attachment scores, accuracy or F1, as percentages."""
@@ -367,9 +390,15 @@ def score(
     from depspectrum.tasks import task_of_files
     from depspectrum.tasks.columns import SCORE_NAMES
 
-    chosen = task_of_files([gold], task, label_column)
+    chosen = task_of_files([gold], task, label_column, tiers or ())
     result = depspectrum.score(
-        gold, predicted, scoring, trees=trees or (), task=task, label_column=label_column
+        gold,
+        predicted,
+        scoring,
+        trees=trees or (),
+        task=task,
+        label_column=label_column,
+        tiers=tiers or (),
     )
     left_out = [] if tags else [*chosen.metrics_as("side"), *SCORE_NAMES.values()]
     values = {k: v for k, v in vars(result).items() if v is not None and k not in left_out}
@@ -401,13 +430,14 @@ def compare(
     trees: Trees = None,
     task: TaskName = None,
     label_column: LabelColumn = None,
+    tiers: Tiers = None,
     as_json: AsJson = False,
 ) -> None:
     """Test whether one parse of a gold file is better than another."""
     from depspectrum.reports.terminal import comparisons_as_text
     from depspectrum.tasks import task_of_files
 
-    chosen = task_of_files([gold], task)
+    chosen = task_of_files([gold], task, tiers=tiers or ())
     found = depspectrum.compare(
         gold,
         *parses,
@@ -415,6 +445,7 @@ def compare(
         trees=trees or (),
         task=task,
         label_column=label_column,
+        tiers=tiers or (),
     )
     rows = list(map(asdict, found))
     values = {**{metric: rows[0][metric] for metric in found[0].leads}, "comparisons": rows}

@@ -53,7 +53,7 @@ def metric_label(name: str) -> str:
         return f"One-head {metric_label(name.removesuffix('_one_head'))}"
     if name.endswith("_f1"):
         return f"{name.removesuffix('_f1').capitalize()} F1"
-    return name.upper() if len(name) <= 4 else name.capitalize()
+    return name.upper() if len(name) <= 4 else name.capitalize().replace("_accuracy", " accuracy")
 
 
 def duration(seconds: float) -> str:

@@ -8,6 +8,7 @@ from pydantic import create_model
 
 from depspectrum.common.registry import Part, Registry
 from depspectrum.config.base import validate
+from depspectrum.config.glosser_settings import GlosserSettings
 from depspectrum.config.language_model_settings import LanguageModelSettings
 from depspectrum.config.network_settings import NetworkSettings, TaggerSettings
 from depspectrum.config.outside_settings import CommandSettings, PredictionsSettings
@@ -21,6 +22,7 @@ _OWN = f"{_MODULES}.own_networks"
 FAMILIES = Registry[Part[ParserSettings]](
     "family",
     Part("tagger", _OWN, TaggerSettings),
+    Part("glosser", f"{_MODULES}.glosser", GlosserSettings),
     Part("stanza", f"{_MODULES}.stanza", StanzaSettings),
     Part("language_model", f"{_MODULES}.language_model", LanguageModelSettings),
     Part("command", f"{_MODULES}.outside_commands", CommandSettings),

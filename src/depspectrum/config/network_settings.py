@@ -59,7 +59,8 @@ class Transformer(Frozen):
     precision: settings.Precision = "mixed"  # `mixed` is half precision on a GPU
     size: PositiveInt | None = None  # project its output down to this
     word_dropout: Fraction = 0  # how often training hides its whole output for a word
-    pooling: Literal["mean", "first", "last", "max"] = "mean"  # of a word's subword pieces
+    # of a word's subword pieces; `ends` is the first beside the last
+    pooling: Literal["mean", "first", "last", "ends", "max"] = "mean"
     # train only low-rank adapters on its attention's queries and values
     lora: Annotated[settings.Lora | None, _SWITCH] = None
 
@@ -227,6 +228,12 @@ class NetworkSettings(settings.ParserSettings):
     @property
     def auxiliary_targets(self) -> tuple[str, ...]:
         return self.columns.names
+
+    def with_morphemes(self) -> Self:
+        """One that learns glosses also learns the morphemes and theirs, where it is shown any."""
+        names = self.columns.names
+        further = ("MSeg", "MGloss") if {"Gloss", "MSeg", "MGloss"}.intersection(names) else ()
+        return self.changed({"columns.names": tuple(dict.fromkeys((*names, *further)))})
 
     @property
     def takes_text(self) -> bool:

@@ -18,7 +18,7 @@ from depspectrum.config.prompting import Prompting
 from depspectrum.config.sources import Source
 
 Ability = Literal["be tuned", "vote", "start from another model", "return probabilities"]
-Answers = Literal["trees", "graphs", "tags", "entities"]
+Answers = Literal["trees", "graphs", "tags", "entities", "glosses"]
 Representation = Literal["encoder", "words", "characters", "prompt"]
 Precision = Literal["fp32", "mixed", "bf16"]
 Optimiser = Literal["adamw", "adam", "adamax", "sgd"]
@@ -113,7 +113,7 @@ class ParserSettings(Frozen):
 
     family: str
     inputs: InputSettings
-    task: str = USUAL_TASK  # `parsing`, `graphs`, `tagging` or `entities`
+    task: str = USUAL_TASK  # `parsing`, `graphs`, `tagging`, `entities` or `glossing`
 
     @property
     def abilities(self) -> tuple[Ability, ...]:
@@ -168,6 +168,10 @@ class ParserSettings(Frozen):
     def predicted_columns(self) -> tuple[str, ...]:
         """All that it predicts beside its task's answers."""
         return (*(["UPOS"] if self.inputs.tags == "predicted" else []), *self.written_columns)
+
+    def with_morphemes(self) -> Self:
+        """With the columns that it takes on if its training data has morphemes."""
+        return self
 
     def predicts_column(self, column: str) -> bool:
         return column in self.predicted_columns

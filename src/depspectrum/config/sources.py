@@ -17,6 +17,7 @@ from depspectrum.config.base import LOCATIONS, Distinct, Frozen
 
 CONLLU_PATTERNS = tuple(f"*{suffix}" for suffix in CONLLU_SUFFIXES)
 TASK_PATTERNS = (*CONLLU_PATTERNS, "*.txt", "*.tsv", "*.iob2", "*.json", "*.dep")
+INTERLINEAR_PATTERNS = ("*.eaf", "*.flextext", "*.textgrid", "*.csv", "*.xlsx")
 EXPORT_PATTERNS = ("*/*.conllu", "*/*/*.conllu")  # <user>/<sample>, perhaps in one more folder
 
 Content = Literal["data", "encoder"]

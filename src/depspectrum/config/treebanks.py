@@ -13,6 +13,7 @@ from depspectrum.config.base import USUAL_TASK, Frozen
 from depspectrum.config.sources import (
     CONLLU_PATTERNS,
     EXPORT_PATTERNS,
+    INTERLINEAR_PATTERNS,
     TASK_PATTERNS,
     FileSource,
     Source,
@@ -115,12 +116,14 @@ class Corpus(Frozen):
     roots: RootCount = "one"  # how many words may hang from the root
     trees: tuple[str, ...] = ()  # of an export, further users to trust or prefer
     held_out: Literal["first", "all"] = "first"  # whose dev and test a joint treebank takes
-    task: str = USUAL_TASK  # `parsing`, `graphs`, `tagging` or `entities`
+    task: str = USUAL_TASK  # `parsing`, `graphs`, `tagging`, `entities` or `glossing`
+    tiers: tuple[str, ...] = ()  # of interlinear text, each NAME or ROLE=NAME
     label_column: PositiveInt | None = None  # among several of entity labels
 
     def files(self) -> dict[str, Path]:
         """By default the top level only: subfolders tend to hold copies and non-gold trees."""
         patterns = (*CONLLU_PATTERNS, "*.parquet") if self.task == USUAL_TASK else TASK_PATTERNS
+        patterns += INTERLINEAR_PATTERNS if self.task == "glossing" else ()
         try:
             found = self.source.local_files(patterns, loose=True)
         except InputError:

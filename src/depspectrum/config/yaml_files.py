@@ -90,7 +90,7 @@ def with_paths(values: Any, moved: Callable[[Path], Path], key: str = "") -> Any
         return {name: with_paths(each, moved, name) for name, each in values.items()}
     if isinstance(values, list):
         return [with_paths(each, moved, key) for each in values]
-    if key in ("path", "plugins") and isinstance(values, str):
+    if key in ("path", "plugins", "lexicon") and isinstance(values, str):
         new = moved(old := Path(values))
         return values if new == old else str(new)
     return values

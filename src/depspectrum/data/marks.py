@@ -11,11 +11,19 @@ has its own hash, so that correcting the glosses vouches for no tree, nor a tree
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from operator import ne
 from typing import Any
 
-from depspectrum.data.sentences import ENTITY, FEATS, LEMMA, XPOS, Sentence
+from depspectrum.data.sentences import (
+    ENTITY,
+    FEATS,
+    LEMMA,
+    MORPHEME_GLOSSES,
+    MORPHEMES,
+    XPOS,
+    Sentence,
+)
 
 MARK = "machine_tree"
 KEPT = "kept_tree"  # in its place, where `parse` has only copied a tree
@@ -24,7 +32,7 @@ TAG, HEAD, LABEL = 1, 2, 4
 _VALUE = re.compile(r"depspectrum (\w+) ([0-7]+)((?: \S+:\w+:[01]+)*)")
 
 
-def marked(parsed: Sentence, kept: Sentence, columns: Iterable[str] = ()) -> Sentence:
+def marked(parsed: Sentence, kept: Sentence, columns: Collection[str] = ()) -> Sentence:
     """`kept` has the cells that people gave. `columns` are further keys of MISC to look at."""
     pairs = zip(parsed.annotation, kept.annotation, strict=True)
     words = zip(*(map(ne, new, old) for new, old in pairs), strict=True)
@@ -38,6 +46,7 @@ def marked(parsed: Sentence, kept: Sentence, columns: Iterable[str] = ()) -> Sen
     if cells.strip("0") or further:
         return parsed.with_comments({MARK: value, KEPT: None, REVIEWED: _own_note(parsed)})
     is_copied = parsed.has_arcs or any(parsed.tags) or any(parsed.entities)
+    is_copied |= MORPHEME_GLOSSES in columns and any(parsed.glosses)
     return parsed.with_comments({MARK: None, KEPT: value if is_copied else None})
 
 
@@ -69,6 +78,17 @@ def peoples_part(sentence: Sentence) -> Sentence:
     return human_part(sentence) or with_peoples_columns(sentence).unannotated(tags_too=True)
 
 
+def peoples_cells(sentence: Sentence) -> Sentence:
+    """By its mark alone, whoever saved it."""
+    return human_part(sentence) or with_peoples_columns(sentence)
+
+
+def is_intact(sentence: Sentence) -> bool:
+    """Whether it has a mark, and all that the mark covers is as `parse` left it."""
+    has_its_tree = bool(_cells(sentence, MARK) or _cells(sentence, KEPT))
+    return has_its_tree and not _corrected_columns(sentence)
+
+
 def copied_part(sentence: Sentence) -> Sentence | None:
     """The cells that `parse` took from its input; None if no mark tells."""
     return sentence if _cells(sentence, KEPT) else human_part(sentence)
@@ -76,12 +96,20 @@ def copied_part(sentence: Sentence) -> Sentence | None:
 
 def with_peoples_columns(sentence: Sentence) -> Sentence:
     """Without the predicted cells of any further column that nobody has touched."""
-    for name, fingerprint, digits in _further(sentence):
+    corrected = _corrected_columns(sentence)
+    for name, _, digits in _further(sentence):
         cells = sentence.cells(name)
-        if fingerprint == _fingerprint(cells) and len(digits) == len(cells):
+        if name not in corrected and len(digits) == len(cells):
             given = [None if digit == "1" else x for x, digit in zip(cells, digits, strict=True)]
             sentence = sentence.with_cells(name, given)
     return sentence
+
+
+def _corrected_columns(sentence: Sentence) -> set[str]:
+    """Morphemes and their glosses are read together, and so corrected together."""
+    found = {x for x, stored, _ in _further(sentence) if stored != _fingerprint(sentence.cells(x))}
+    together = {MORPHEMES, MORPHEME_GLOSSES}
+    return found | together if found & together else found
 
 
 def marked_columns(sentence: Sentence) -> list[str]:

@@ -20,6 +20,7 @@ from depspectrum.data.formats import registry
 from depspectrum.data.formats.base import SAVE_AS_TEXT, ReadOptions
 from depspectrum.data.formats.conllu import forms_of
 from depspectrum.data.formats.input_files import InputFile, read_lines
+from depspectrum.data.interlinear import text_of
 from depspectrum.data.sentences import Sentence, composed, word_key
 from depspectrum.data.tokeniser.chunks import on_one_line
 from depspectrum.storage.files import write_text
@@ -92,7 +93,7 @@ def units_in(path: Path, column: str) -> Iterable[str] | None:
     if registry.may_be_running_text(file):
         return None
     if found.read_passages:
-        return (passage.text for passage in found.read_passages(file, options))
+        return map(text_of, found.read_passages(file, options))
     if found.read and found is not registry.JSON_GRAPHS:
         return forms_of(found.read(file, options))
     raise found.refusal(

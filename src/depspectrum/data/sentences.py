@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = COLUMNS
-GLOSS = "Gloss"  # a key of MISC
+GLOSS, MORPHEMES, MORPHEME_GLOSSES = "Gloss", "MSeg", "MGloss"  # keys of MISC
 MAX_WORDS = 1000
 QUOTED = {'""""': '"', '","': ",", '";"': ";"}  # cells, as a spreadsheet saves them
 FAULT = "reply_fault"  # the comment that says what was wrong with a language model's reply
@@ -26,6 +26,7 @@ ENTITY_LABEL = re.compile(r"O|[BIESLU]-[^\s|]+")
 _ENTITY_ITEM = re.compile(rf"(?:^|\|){ENTITY}=([^|]+)")
 _QUOTE_OR_SPACE = re.compile('[" ]')
 _COMMENT = re.compile(r"#\s*(\w+)\s*=\s*(.*)")
+_TRANSLATION = re.compile(r"#\s*text(?:_[a-z]{2,3}|\[\w+\])\s*=\s*(.*)")
 
 
 class Token(NamedTuple):
@@ -94,6 +95,23 @@ class Sentence:
         """Each word's entity label, such as B-PER."""
         found = map(_ENTITY_ITEM.search, self._column(MISC))
         return tuple(cell_value(each[1]) if each else None for each in found)
+
+    @property
+    def morphemes(self) -> tuple[str | None, ...]:
+        """Each word's, such as lupe-ta."""
+        return self.misc(MORPHEMES)
+
+    @property
+    def glosses(self) -> tuple[str | None, ...]:
+        """Those of each word's morphemes, such as eat-PST, or else the word's own."""
+        pairs = zip(self.misc(MORPHEME_GLOSSES), self.misc(GLOSS), strict=True)
+        return tuple(of_morphemes or own for of_morphemes, own in pairs)
+
+    @property
+    def translation(self) -> str:
+        """In every language that it has."""
+        found = (_TRANSLATION.match(line) for line in self.lines if line[0] == "#")
+        return " ".join(each[1] for each in found if each)
 
     @property
     def sent_id(self) -> str | None:
@@ -179,7 +197,9 @@ class Sentence:
         return replace(self, tags=tuple(tags), lines=self._with_cells({UPOS: tags}))
 
     def with_cells(self, column: str, values: Sequence[str | None]) -> Self:
-        """For LEMMA, XPOS, FEATS, or a key of MISC."""
+        """For LEMMA, UPOS, XPOS, FEATS, or a key of MISC."""
+        if column == UPOS:
+            return self.with_tags(values)
         if column not in COLUMNS:
             return self.with_misc(column, values)
         return replace(self, lines=self._with_cells({column: values}))
@@ -276,7 +296,19 @@ def _as_typed(lines: tuple[str, ...], word_lines: tuple[int, ...]) -> list[tuple
 
 # A column, by the name of its attribute.
 Column = Literal[
-    "forms", "lemmas", "tags", "heads", "labels", "text", "xpos", "features", "entities", "tokens"
+    "forms",
+    "lemmas",
+    "tags",
+    "heads",
+    "labels",
+    "text",
+    "xpos",
+    "features",
+    "entities",
+    "tokens",
+    "morphemes",
+    "glosses",
+    "translation",
 ]
 
 

@@ -15,21 +15,26 @@ from depspectrum.config.treebanks import Corpus
 from depspectrum.data.formats import arborator
 from depspectrum.data.formats.base import Format, ReadOptions
 from depspectrum.data.formats.input_files import InputFile, is_visible, opened_zip
-from depspectrum.data.formats.registry import CONLLU, FORMATS, TEXT, ZIP, format_of
+from depspectrum.data.formats.registry import CONLLU, FORMATS, TEXT, ZIP, format_of, is_interlinear
+from depspectrum.data.interlinear import as_running_text, sentences_of_passages
 from depspectrum.data.sentences import Sentence
+from depspectrum.data.tokeniser.tokeniser import Tokeniser
 
 log = logging.getLogger(__name__)
 
 File = TypeVar("File")
 
 MAX_ZIP_MB = 500
+IN_INTERLINEAR = ("trees", "tags", "glosses")
 _OF_TREES = ReadOptions()
 
 
 def read_treebank(paths: Iterable[Path], options: ReadOptions = _OF_TREES) -> Iterator[Sentence]:
     """Annotated sentences in any format, in ten columns."""
     for path in paths:
-        if path.is_dir() and has_other_formats(files := files_in(path), options):
+        if interlinear := interlinear_in(path, options):
+            blocks = _with_interlinear(path, interlinear, options)
+        elif path.is_dir() and has_other_formats(files := files_in(path), options):
             blocks = _read_files(files, options)
         elif is_collection(path):
             blocks = read_collection(path, options.trees)
@@ -42,6 +47,8 @@ def read_corpus(corpus: Corpus, options: ReadOptions = _OF_TREES) -> Iterator[Se
     """The files of a study's treebank."""
     files, source = corpus.files(), corpus.source
     options = replace(options, trees=corpus.trees, columns=corpus.columns)
+    if options.answers == "glosses":
+        return read_treebank(files.values(), options)
     if corpus.task != USUAL_TASK and has_other_formats(files.values(), options):
         return _read_files(files.values(), options)
     if not source.files and source.path and source.path.is_dir():
@@ -60,12 +67,55 @@ def read_corpus(corpus: Corpus, options: ReadOptions = _OF_TREES) -> Iterator[Se
 
 def read_annotated(file: InputFile, options: ReadOptions) -> Iterator[Sentence]:
     found = format_of(file)
+    may_be_read = found.read_passages and options.answers in IN_INTERLINEAR
+    if may_be_read and (options.tiers or found.is_annotated(file)):
+        return read_interlinear(file, options, Tokeniser())
     if found is TEXT or (is_named_conllu(file.path) and options.answers not in found.answers):
         found = CONLLU  # whose reader names the line that is at fault
     if options.answers not in found.answers:
         remedy = f"It holds no {options.answers}. Give CoNLL-U, a folder of it, or an export."
+        if found.read_passages and options.answers == "glosses":
+            remedy = "Name its columns with `--tier text=NAME --tier glosses=NAME`."
         raise found.refusal(file, remedy)
     return read_as(found, file, options)
+
+
+def read_interlinear(
+    file: InputFile,
+    options: ReadOptions,
+    tokeniser: Tokeniser,
+    found: Format | None = None,
+    raw: bool = False,
+) -> Iterator[Sentence]:
+    """`tokeniser` is for the sentences that have no words of their own, or with `raw` for all."""
+    read = (found or format_of(file)).read_passages
+    assert read
+    passages = read(InputFile(file.path, file.whole()), options)
+    passages = map(as_running_text, passages) if raw else passages
+    sentences = sentences_of_passages(passages, tokeniser, file, options.as_predicted)
+    return (arborator.trusted(sentence, options.trees) for sentence in sentences)
+
+
+def interlinear_in(folder: Path, options: ReadOptions) -> list[Path]:
+    """At the top of a folder."""
+    if not (folder.is_dir() and options.answers in IN_INTERLINEAR):
+        return []
+    return [file for file in _visible(folder, "*").values() if is_interlinear(InputFile(file))]
+
+
+def _with_interlinear(
+    folder: Path, files: Sequence[Path], options: ReadOptions
+) -> Iterator[Sentence]:
+    """After any treebank that lies beside them."""
+    if any(map(is_named_conllu, folder.iterdir())) or arborator.in_users_folders(
+        files_below(folder)
+    ):
+        yield from read_collection(folder, options.trees, read_elsewhere=files)
+    else:
+        others = [name for name, file in _visible(folder, "*").items() if file not in files]
+        arborator.warn_of_files_passed_over(folder, others)
+    for file in files:
+        yield from read_interlinear(InputFile(file), options, Tokeniser())
 
 
 def read_as(found: Format, file: InputFile, options: ReadOptions) -> Iterator[Sentence]:
@@ -85,7 +135,12 @@ def is_collection(path: Path) -> bool:
 
 def files_in(path: Path) -> list[Path]:
     """A file, or those at the top of a folder that may be data."""
-    further = (f"*{x}" for each in FORMATS.values() if each.answers for x in each.suffixes)
+    further = (
+        f"*{x}"
+        for each in FORMATS.values()
+        if each.answers or each.read_passages
+        for x in each.suffixes
+    )
     with suppress(InputError):
         return list(Source(path=path).local_files([*TASK_PATTERNS, *further], loose=True).values())
     return []
@@ -107,13 +162,14 @@ def _read_files(files: Iterable[Path], options: ReadOptions) -> Iterator[Sentenc
 
 
 def read_collection(
-    path: Path, trees: Sequence[str], only: str | None = None
+    path: Path, trees: Sequence[str], only: str | None = None, read_elsewhere: Sequence[Path] = ()
 ) -> Iterator[Sentence]:
     """A folder's or a zip's sentences. `only` asks for one user's trees."""
     if not path.is_dir():
         yield from _read_zip(path, trees, only)
         return
-    files = _conllu_among(_visible(path, "*"), path)
+    on_top = {name: x for name, x in _visible(path, "*").items() if x not in read_elsewhere}
+    files = _conllu_among(on_top, path)
     below = files_below(path)
     if arborator.in_users_folders(below) or not files:
         nested = _conllu_among(_visible(path, "*/*") | _visible(path, "*/*/*"), path)

@@ -20,7 +20,7 @@ from depspectrum.config.treebanks import Corpus, Target, Text, Vectors
 from depspectrum.data.downloads import encoder_folder
 from depspectrum.data.formats.conllu import read_sentences
 from depspectrum.data.formats.registry import format_named_by
-from depspectrum.data.sentences import FEATS, Sentence
+from depspectrum.data.sentences import FEATS, GLOSS, MORPHEME_GLOSSES, Sentence
 from depspectrum.models.outside import outside_version
 from depspectrum.storage.hashes import digest, file_hash, file_hashes, pretrained_hashes
 from depspectrum.storage.paths import (
@@ -200,15 +200,20 @@ def parsing_columns(settings: ParserSettings, examine: bool) -> Columns:
     task = TASKS.named(settings.task)
     if task.terms.input_tags and settings.inputs.tags != "predicted":
         columns.append("tags")  # which are read, or copied into the predictions
+    if "translation" in task.columns:
+        columns.append("translation")
     if examine:
         columns += task.answer_columns
     return tuple(columns)
 
 
 def sentences_hash(sentences: Iterable[Sentence], columns: Columns) -> str:
-    return digest(
-        [[getattr(s, x) if x.islower() else s.cells(x) for x in columns] for s in sentences]
-    )
+    def cells(sentence: Sentence, column: str) -> object:
+        if column == GLOSS and any(sentence.misc(MORPHEME_GLOSSES)):  # which are learnt with it
+            return sentence.cells(column), sentence.morphemes, sentence.glosses
+        return getattr(sentence, column) if column.islower() else sentence.cells(column)
+
+    return digest([[cells(sentence, column) for column in columns] for sentence in sentences])
 
 
 def sentences_input(sentences: Iterable[Sentence], columns: Columns) -> Input:

@@ -28,7 +28,7 @@ def join_treebanks(
 
 
 def read_parts(corpus: Corpus) -> Division:
-    task = TASKS.named(corpus.task).reading(corpus.label_column)
+    task = TASKS.named(corpus.task).reading(corpus.label_column).with_tiers(corpus.tiers)
     pooled = list(map(task.adapted, read_corpus(corpus, task.read_options)))
     usable, checks = task.usable(pooled, corpus.source.location, True, corpus.partial, corpus.roots)
     return divide(corpus, pooled, usable, checks)

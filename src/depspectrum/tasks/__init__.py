@@ -14,16 +14,17 @@ from depspectrum.config import plugins
 from depspectrum.config.families import families
 from depspectrum.config.settings import ParserSettings
 from depspectrum.config.sources import EXPORT_PATTERNS
-from depspectrum.data.treebank import files_in
+from depspectrum.data.treebank import IN_INTERLINEAR, files_in
 from depspectrum.tasks.entities import Entities
+from depspectrum.tasks.glossing import Glossing
 from depspectrum.tasks.graphs import Graphs
 from depspectrum.tasks.parsing import Parsing
 from depspectrum.tasks.tagging import Tagging, word_lines_in
 from depspectrum.tasks.task import Task
 
-PARSING = Parsing()
+PARSING, GLOSSING = Parsing(), Glossing()
 # Where a file or a table could be of two tasks, it is of the earlier.
-TASKS = Registry[Task]("task", PARSING, Entities(), Tagging(), Graphs())
+TASKS = Registry[Task]("task", PARSING, Entities(), Tagging(), Graphs(), GLOSSING)
 
 
 def task_of(settings: ParserSettings, where: str = "task") -> Task:
@@ -38,13 +39,15 @@ def task_of(settings: ParserSettings, where: str = "task") -> Task:
 
 
 def task_of_files(
-    paths: Sequence[Path], name: str | None = None, label_column: int | None = None
+    paths: Sequence[Path],
+    name: str | None = None,
+    label_column: int | None = None,
+    tiers: Sequence[str] = (),
 ) -> Task:
     """The one that is named, or else the one that the first file is made for."""
     plugins.installed()
-    if name is not None:
-        return TASKS.named(name).reading(label_column)
-    return next(filter(None, map(_recognised, paths)), PARSING).reading(label_column)
+    found = next(filter(None, map(_recognised, paths)), None) if name is None else TASKS.named(name)
+    return (found or (GLOSSING if tiers else PARSING)).reading(label_column).with_tiers(tiers)
 
 
 def task_scored_by(columns: Iterable[str]) -> Task | None:
@@ -55,6 +58,8 @@ def task_scored_by(columns: Iterable[str]) -> Task | None:
 def require_task(path: Path, task: Task) -> None:
     """For a file that a model is to learn from."""
     found = _recognised(path)
+    if found is GLOSSING and task.predicts in IN_INTERLINEAR:
+        return
     if found and not any(map(task.recognises, files_in(path))):
         raise InputError(
             f"{path} is made for the task {found.name}, and this model is for {task.name}. Use one "
@@ -77,5 +82,5 @@ def _holds_trees(folder: Path, files: Iterable[Path]) -> bool:
 
 def require_same_task(first: Path, second: Path) -> None:
     one, other = _recognised(first), _recognised(second)
-    if one and other and one is not other:
+    if one and other and one is not other and GLOSSING not in (one, other):
         raise InputError(f"{first} is made for the task {one.name}, and {second} for {other.name}")

@@ -1,11 +1,22 @@
 """The cells that are predicted beside a tree: which are annotated, and how many are right."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from depspectrum.common.wording import listed, metric_label
 from depspectrum.config.base import Rule
-from depspectrum.data.marks import copied_part
-from depspectrum.data.sentences import FEATS, GLOSS, LEMMA, UPOS, XPOS, Sentence
+from depspectrum.data.marks import copied_part, peoples_part
+from depspectrum.data.sentences import (
+    FEATS,
+    GLOSS,
+    LEMMA,
+    MAX_WORDS,
+    MORPHEME_GLOSSES,
+    MORPHEMES,
+    UPOS,
+    XPOS,
+    Sentence,
+)
 from depspectrum.tasks.metrics import Metric, Pair, count_all
 
 SCORE_NAMES = {LEMMA: "lemmas", XPOS: "xpos", FEATS: "features", GLOSS: "glosses"}
@@ -20,7 +31,7 @@ def answers(sentence: Sentence, column: str) -> Sequence[str | None]:
     features, and no other key of MISC, so those are gaps only if the whole sentence has none.
     """
     cells = sentence.cells(column)
-    if column in (LEMMA, UPOS, XPOS, GLOSS) or not any(cells):
+    if column in (LEMMA, UPOS, XPOS, GLOSS, MORPHEMES, MORPHEME_GLOSSES) or not any(cells):
         return cells
     return [(in_order(cell) if column == FEATS else cell) if cell else NOTHING for cell in cells]
 
@@ -41,6 +52,13 @@ def in_order(features: str) -> str:
 
 def annotated(sentences: Sequence[Sentence], columns: Iterable[str]) -> list[str]:
     return [name for name in columns if any(any(each.cells(name)) for each in sentences)]
+
+
+def without_trees(sentences: Iterable[Sentence], columns: Sequence[str]) -> list[Sentence]:
+    """Those in which people have filled in some of these columns or tags, and no arc."""
+    own = (peoples_part(x) for x in sentences if columns and 0 < len(x) <= MAX_WORDS)
+    bare = (x for x in own if not (x.has_arcs or any(x.labels)))
+    return [replace(x, unreviewed=False) for x in bare if annotated([x], (UPOS, *columns))]
 
 
 def blanked(sentence: Sentence, columns: Iterable[str]) -> Sentence:

@@ -14,7 +14,7 @@ from depspectrum.common.errors import InputError
 from depspectrum.common.wording import listed
 from depspectrum.config.base import Rule, require_known
 from depspectrum.data.checks import problems_in, unreviewed_notice
-from depspectrum.data.formats.arborator import PARSER, identities
+from depspectrum.data.formats.arborator import identities
 from depspectrum.data.marks import copied_part
 from depspectrum.data.sentences import Sentence, composed
 from depspectrum.data.treebank import is_collection, read_collection
@@ -186,11 +186,11 @@ def _sides(gold: Path, predicted: Path, trees: Sequence[str], task: Task) -> Sid
     if "predicted" not in roles and is_collection(gold) and gold.samefile(predicted):
         raise InputError(f"{gold} is given twice. Add `--trees predicted=USER`, such as parser.")
     if not roles:
-        return _reviewed(gold, preferred, task), task.read([predicted], [PARSER])
+        return _reviewed(gold, preferred, task), task.read_parse(predicted)
     expected = (
         _of_user(gold, roles["gold"]) if "gold" in roles else _reviewed(gold, preferred, task)
     )
-    found = task.read([predicted], [PARSER])
+    found = task.read_parse(predicted)
     if "predicted" in roles:
         found = _of_user(predicted, roles["predicted"])
     if gold.samefile(predicted):  # or a tree would be scored against itself

@@ -4,6 +4,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -15,6 +16,7 @@ from depspectrum.config.settings import Answers, ParserSettings
 from depspectrum.config.studies import USUAL_RULE
 from depspectrum.config.treebanks import Partial, RootCount
 from depspectrum.data.checks import report_before_training
+from depspectrum.data.formats.arborator import PARSER
 from depspectrum.data.formats.base import ReadOptions
 from depspectrum.data.sentences import Column, Sentence
 from depspectrum.data.treebank import read_treebank
@@ -70,6 +72,7 @@ class Task(ABC):
     confidence: ClassVar[str]  # the key of MISC that it is written under
     has_uploads: ClassVar[bool] = False  # whether ArboratorGrew can take its output
     label_column = 1  # among several in a file
+    tiers: Sequence[str] = ()  # of interlinear text, each NAME or ROLE=NAME
 
     # Its files.
 
@@ -79,9 +82,16 @@ class Task(ABC):
             raise InputError(f"a label column is for entities, and the task is {self.name}")
         return self
 
+    def with_tiers(self, tiers: Sequence[str]) -> "Task":
+        if not tiers:
+            return self
+        task = copy(self)
+        task.tiers = [tiers] if isinstance(tiers, str) else tiers
+        return task
+
     @property
     def read_options(self) -> ReadOptions:
-        return ReadOptions(self.predicts, label_column=self.label_column)
+        return ReadOptions(self.predicts, label_column=self.label_column, tiers=self.tiers)
 
     def recognises(self, path: Path) -> bool:
         """Whether a file is annotated for this task, and says so by its format."""
@@ -93,6 +103,11 @@ class Task(ABC):
 
     def read(self, paths: Iterable[Path], trees: Sequence[str] = ()) -> Iterator[Sentence]:
         return map(self.adapted, read_treebank(paths, replace(self.read_options, trees=trees)))
+
+    def read_parse(self, path: Path) -> Iterator[Sentence]:
+        """With a model's cells as it wrote them."""
+        options = replace(self.read_options, trees=[PARSER], as_predicted=True)
+        return map(self.adapted, read_treebank([path], options))
 
     # What a model learns from and fills in.
 
@@ -122,6 +137,9 @@ class Task(ABC):
     @abstractmethod
     def answers(self, sentence: Sentence) -> Sequence[Any]:
         """Each word's annotation, or None where any of it is blank."""
+
+    def is_complete(self, sentence: Sentence) -> bool:
+        return None not in self.answers(sentence)
 
     def heads(self, sentence: Sentence) -> Sequence[int | None]:
         """Those that are part of its answers."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from depspectrum.common.errors import InputError
+from depspectrum.common.wording import plural
 from depspectrum.config.settings import ParserSettings
 from depspectrum.config.treebanks import Partial, RootCount
 from depspectrum.data.checks import check_parsable
@@ -19,6 +20,7 @@ from depspectrum.data.vectors.trimming import WordVectors
 from depspectrum.storage.paths import TARGETS, DataFolder
 from depspectrum.storage.records import Manifest
 from depspectrum.tasks import require_same_task, require_task, task_of
+from depspectrum.tasks.columns import without_trees
 
 log = logging.getLogger(__name__)
 
@@ -57,18 +59,33 @@ class TrainingData:
         root_count: RootCount = "one",
         trained_on_before: Collection[str] = (),
         label_column: int | None = None,
+        tiers: Sequence[str] = (),
     ) -> tuple[Self, ScoredOn]:
         """There are test sentences if `train` is a folder that has its own split."""
-        task, need_tags = task_of(settings).reading(label_column), settings.inputs.tags == "gold"
+        task = task_of(settings).reading(label_column).with_tiers(tiers)
+        need_tags = settings.inputs.tags == "gold"
         for path in filter(None, (train, dev)):
             require_task(path, task)
         require_same_task(train, dev or train)
 
-        def usable(path: Path) -> list[Sentence]:
-            return task.usable(task.read([path], trees), path, need_tags, partial, root_count)[0]
-
-        learnt, own_dev, test = _own_parts(usable(train), train)
-        given = usable(dev) if dev else own_dev
+        read = list(task.read([train], trees))
+        further = without_trees(read, settings.auxiliary_targets)
+        places = {(each.file, each.first_line) for each in further}
+        rest = [each for each in read if (each.file, each.first_line) not in places]
+        if further and not rest:
+            raise InputError(
+                f"{train} has no tree. Train glosser on it, or give a folder that has trees too."
+            )
+        if further:
+            log.info(
+                "%s without a tree will teach the other columns", plural(len(further), "sentence")
+            )
+        learnt = task.usable(rest, train, need_tags, partial, root_count)[0]
+        learnt, own_dev, test = _own_parts([*learnt, *further], train)
+        own_dev, test = ([x for x in part if x.has_arcs or not further] for part in (own_dev, test))
+        given = own_dev
+        if dev:
+            given = task.usable(task.read([dev], trees), dev, need_tags, partial, root_count)[0]
         new = without_copies(given, test)
         if settings.scores_dev:
             new = unseen(without_copies(new, learnt), trained_on_before)

@@ -23,7 +23,8 @@ class ReadOptions:
     label_column: int = 1  # among several of entity labels
     columns: Columns = field(default_factory=Columns)  # of a Parquet treebank
     column: str | None = None  # of a table of sentences
-    tiers: Sequence[str] = ()
+    tiers: Sequence[str] = ()  # each NAME or ROLE=NAME
+    as_predicted: bool = False  # in interlinear text, a model's lines and not the linguist's
 
 
 Item = TypeVar("Item")
@@ -43,6 +44,8 @@ class Format:
     write: Callable[[Path, Iterable[Sentence], InputFile, ReadOptions], None] | None = None
     suffixes: tuple[str, ...] = ()  # by which it is chosen for an output, or found in a folder
     answers: tuple[Answers, ...] = ()  # what a model can learn from it
+    # Of a format with passages: whether a file is interlinear text, and not just any table.
+    is_annotated: Callable[[InputFile], bool] = lambda file: True
 
     def refusal(self, file: InputFile, remedy: str = SAVE_AS_TEXT) -> InputError:
         return InputError(f"{file} is {self.name}. {remedy}")

@@ -1,222 +1,168 @@
-"""The annotations of an ELAN tier, with those that depend on them."""
+"""ELAN's annotation format: its tiers, and a model's beside them."""
 
-import logging
-import math
-import re
-from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
-from operator import itemgetter
-from xml.etree.ElementTree import Element
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from pathlib import Path
 
-from depspectrum.common.errors import InputError, unknown
+from depspectrum.common.errors import InputError
+from depspectrum.data.formats import model_lines
 from depspectrum.data.formats.base import ReadOptions
 from depspectrum.data.formats.input_files import InputFile
-from depspectrum.data.formats.passages import (
-    GLOSS_LINES,
-    SENT_ID,
-    SOUND,
-    SPEAKER,
-    Passage,
-    add_comment,
-    comment_name,
-    joined,
-    whole_words,
-    xml_root,
-)
+from depspectrum.data.formats.model_lines import BLANK, MARK, PREFIX, ModelLines
+from depspectrum.data.formats.passages import Passage
+from depspectrum.data.formats.tier_passages import TieredText
+from depspectrum.data.formats.tiers import Annotation, Tier
+from depspectrum.data.formats.xml_files import Element, add_child, put_after, write_xml, xml_root
+from depspectrum.data.sentences import FORM, Sentence
 
-log = logging.getLogger(__name__)
-
-_TEXT_TIERS = ("tx", "text", "transcription")
-_DEEPEST = 8  # tiers, so that references in a circle end
-# ELAN names the tiers that it imports from FLEx so: A_phrase-gls-en.
-_FROM_FLEX = re.compile(r"(?:.*_)?(phrase|word|morph)-(txt|gls|segnum)-([\w-]+)")
-_FLEX_KINDS = {"phrase-txt": "tx", "phrase-gls": "ft", "phrase-segnum": "ref"}
-_FLEX_KINDS |= {"word-gls": "gls", "morph-gls": "gls"}
-
-Times = tuple[int, int]
+_PARTS, _ONE = "Symbolic_Subdivision", "Symbolic_Association"
+_AFTER_CONSTRAINTS = ("CONTROLLED_VOCABULARY", "LEXICON_REF", "REF_LINK_SET", "EXTERNAL_REF")
 
 
-@dataclass(eq=False)
-class _Annotation:
-    tier: Element
-    value: str
-    times: Times | None
-    start: int | None  # as near as it is known, where its own time is not
-    parent: "_Annotation | None" = None
-    children: dict[Element, list["_Annotation"]] = field(default_factory=dict)  # by tier
-
-    @property
-    def name(self) -> str:
-        return self.tier.get("TIER_ID", "")
-
-    def lineage(self) -> list["_Annotation"]:
-        found = [self]
-        while (parent := found[-1].parent) and len(found) < _DEEPEST:
-            found.append(parent)
-        return found
-
-    def top(self) -> "_Annotation":
-        """The highest above it that stands for it alone, such as its reference."""
-        return next(
-            (x for x in self.lineage() if not x.parent or len(x.parent.children[x.tier]) > 1), self
-        )
-
-    def family(self, depth: int = _DEEPEST) -> Iterator["_Annotation"]:
-        yield self
-        for child in chain(*self.children.values()) if depth else ():
-            yield from child.family(depth - 1)
-
-    def gloss(self) -> str:
-        """From the nearest tier of glosses under it."""
-        glosses = [
-            x for x in self.family() if x is not self and _kind(x.name).lower() in GLOSS_LINES
-        ]
-        nearest = min(glosses, key=lambda each: len(each.lineage()), default=self)
-        return joined([each.value for each in glosses if each.tier is nearest.tier])
-
-
-def read_elan(path: InputFile, options: ReadOptions) -> Iterator[Passage]:
-    """In the order in which they were spoken."""
-    root = xml_root(path, "ELAN")
-    tiers = _tiers(root)
-    names = _chosen(tiers, options.tiers, path)
-    chosen = sorted(
-        (x for name in names for x in tiers[name]), key=lambda x: _times(x) or (math.inf,)
+def read_elan(file: InputFile, options: ReadOptions) -> Iterator[Passage]:
+    root = xml_root(file, "ELAN")
+    text, media = (
+        TieredText(_tiers(root), options.tiers, file),
+        root.find("HEADER/MEDIA_DESCRIPTOR"),
     )
-    others = [x for name in tiers if name not in names for x in tiers[name]]
-    alongside, used = _alongside(chosen, others), set(chosen)
-    media = root.find("HEADER/MEDIA_DESCRIPTOR")
-    for number, annotation in enumerate(chosen, start=1):
-        times, top = _times(annotation), annotation.top()
-        heads = [top, *alongside[annotation]]
-        heads = [each for each in heads if each is top or each not in top.lineage()]
-        related = [*dict.fromkeys(x for each in heads for x in each.family()), *top.lineage()[1:]]
-        used.update(related)
-        comments = _comments(annotation, related)
-        if media is not None:
-            add_comment(comments, SOUND, media.get("MEDIA_URL", ""))
-        yield Passage(annotation.value, number, comments, _glosses(annotation), times)
-    if unread := Counter(x.name for x in others if x.value.strip() and x not in used):
-        counts = (f"{name} ({count} of {len(tiers[name])})" for name, count in unread.items())
-        log.warning("%s: these annotations go with no sentence: %s", path, ", ".join(counts))
+    predicted = {sentence: _predicted(sentence) for sentence, _ in text.sentences}
+    return text.passages(predicted, "" if media is None else media.get("MEDIA_URL", ""))
 
 
-def _alongside(
-    sentences: Sequence[_Annotation], others: Iterable[_Annotation]
-) -> dict[_Annotation, list[_Annotation]]:
-    """One that has its own times goes with the same speaker's sentence that it overlaps most."""
-    timed = defaultdict[str, list[tuple[int, int, _Annotation]]](list)
-    for sentence in sentences:
-        if times := _times(sentence):
-            timed[_speaker(sentence)].append((*times, sentence))
-    found = defaultdict[_Annotation, list[_Annotation]](list)
-    for other in others:
-        if not other.times:
-            continue
-        (start, end), own = other.times, timed[_speaker(other)]
-        first, last = (bisect_right(own, time, key=itemgetter(0)) for time in other.times)
-        near = own[max(0, first - 1) : last]
-        shared = {each: min(end, stop) - max(start, begin) for begin, stop, each in near}
-        most = max(shared.values(), default=0)
-        if most > 0 and len(best := [each for each in shared if shared[each] == most]) == 1:
-            found[best[0]].append(other)
-    return found
+def write_elan(
+    path: Path, sentences: Iterable[Sentence], source: InputFile, options: ReadOptions
+) -> None:
+    """The model's words divide each sentence, and its other tiers hang from those."""
+    root, lines = xml_root(source, "ELAN"), model_lines.by_passage(sentences)
+    tiers = _tiers(root)
+    text = TieredText(tiers, options.tiers, source)
+    _remove_tiers(root, [x for x in tiers if any(model_lines.name_in(y.name) for y in x.lineage())])
+    last = root.find("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']")
+    used = [x.name.removeprefix("a") for tier in tiers for x in tier.annotations]
+    used += [] if last is None else [(last.text or "").strip()]
+    numbers = count(1 + max((int(x) for x in used if x.isdecimal()), default=0))
+    levels = list(dict.fromkeys(sentence.tier for sentence, _ in text.sentences))
+    for level in levels:
+        own = enumerate((sentence for sentence, _ in text.sentences), start=1)
+        passages = {x: lines[number] for number, x in own if x.tier is level and number in lines}
+        is_shared = sum(each.speaker == level.speaker for each in levels) > 1
+        suffix = f"@{level.name}" if is_shared else level.speaker and f"@{level.speaker}"
+        _add_tiers(root, level, suffix, passages, model_lines.names_of(lines), numbers)
+    if last is not None:  # from which ELAN numbers the next one
+        last.text = str(next(numbers) - 1)
+    _declare_types(root)
+    write_xml(path, root)
 
 
-def _speaker(annotation: _Annotation) -> str:
-    return annotation.name.partition("@")[2]
-
-
-def _kind(tier: str) -> str:
-    """Each speaker has tiers of their own, such as tx@Amina."""
-    if found := _FROM_FLEX.fullmatch(tier):
-        return _FLEX_KINDS.get(name := f"{found[1]}-{found[2]}", name)
-    return tier.partition("@")[0]
-
-
-def _tiers(root: Element) -> dict[str, list[_Annotation]]:
+def _tiers(root: Element) -> list[Tier]:
     exact, nearest, last = {}, {}, 0
     for slot in root.iter("TIME_SLOT"):  # which are in order, though some have no time
         if (time := slot.get("TIME_VALUE", "")).isdecimal():
-            exact[slot.get("TIME_SLOT_ID", "")] = last = int(time)
-        nearest[slot.get("TIME_SLOT_ID", "")] = last
-    tiers: dict[str, list[_Annotation]] = {}
-    by_id, references = {}, []
-    for tier in root.iter("TIER"):
-        own = tiers.setdefault(tier.get("TIER_ID", ""), [])
-        for element in tier.iterfind("ANNOTATION/*"):
-            start, end = (element.get(f"TIME_SLOT_REF{n}", "") for n in (1, 2))
+            exact[slot.get("TIME_SLOT_ID")] = last = int(time)
+        nearest[slot.get("TIME_SLOT_ID")] = last
+    tiers, by_name, references = {}, {}, []
+    for element in root.iter("TIER"):
+        names = ("TIER_ID", "PARTICIPANT", "LINGUISTIC_TYPE_REF", "LANG_REF")
+        tier = Tier(*(element.get(name, "") for name in names))
+        tiers[tier.name] = tier, element.get("PARENT_REF")
+        for each in _in_order(element.findall("ANNOTATION/*")):
+            start, end = (each.get(f"TIME_SLOT_REF{n}") for n in (1, 2))
             times = (exact[start], exact[end]) if start in exact and end in exact else None
-            value = element.findtext("ANNOTATION_VALUE") or ""
-            own.append(_Annotation(tier, value, times, nearest.get(start)))
-            by_id[element.get("ANNOTATION_ID", "")] = own[-1]
-            references.append((own[-1], element.get("ANNOTATION_REF")))
-    by_start = {name: sorted(own, key=_start) for name, own in tiers.items()}
+            value, name = (
+                (each.findtext("ANNOTATION_VALUE") or "").strip(),
+                each.get("ANNOTATION_ID", ""),
+            )
+            by_name[name] = Annotation(tier, value, times, nearest.get(start), name)
+            tier.annotations.append(by_name[name])
+            references.append((by_name[name], each.get("ANNOTATION_REF")))
+        if all(each.start is not None for each in tier.annotations):
+            tier.annotations.sort(key=lambda each: each.start or 0)
     for annotation, reference in references:
-        above = by_start.get(annotation.tier.get("PARENT_REF", ""))
-        if reference:
-            annotation.parent = by_id.get(reference)
-        elif above and annotation.start is not None:  # it lies within its parent's time
-            annotation.parent = above[max(1, bisect_right(above, annotation.start, key=_start)) - 1]
-        if annotation.parent:
-            annotation.parent.children.setdefault(annotation.tier, []).append(annotation)
-    return tiers
+        annotation.put_under(by_name.get(reference))
+    for tier, parent in tiers.values():
+        if parent in tiers:
+            tier.put_within(tiers[parent][0])
+    return [tier for tier, _ in tiers.values()]
 
 
-def _start(annotation: _Annotation) -> int:
-    return annotation.start or 0
+def _in_order(elements: Sequence[Element]) -> Iterator[Element]:
+    """Each of a subdivision names the one before it, wherever it stands in the file."""
+    names = {each.get("ANNOTATION_ID") for each in elements}
+    following = {each.get("PREVIOUS_ANNOTATION"): each for each in elements}
+    waiting = dict.fromkeys(elements)
+    firsts = [each for each in elements if each.get("PREVIOUS_ANNOTATION") not in names]
+    for each in (*firsts, *elements):
+        while each in waiting:
+            del waiting[each]
+            yield each
+            each = following.get(each.get("ANNOTATION_ID"))
 
 
-def _times(annotation: _Annotation) -> Times | None:
-    return next((each.times for each in annotation.lineage() if each.times), None)
+def _predicted(sentence: Annotation) -> ModelLines:
+    lines: dict[str, Sequence[str]] = {}
+    for tier, own in sentence.children.items():
+        if model_lines.name_in(tier.name) == MARK:
+            lines[MARK] = [own[0].value]
+        if model_lines.name_in(tier.name) == FORM:
+            for below in dict.fromkeys([tier, *(x for word in own for x in word.children)]):
+                if name := model_lines.name_in(below.name):
+                    lines[name] = [" ".join(word.text_in(below).split()) or BLANK for word in own]
+    return lines
 
 
-def _chosen(
-    tiers: Mapping[str, Sequence[_Annotation]], wanted: Sequence[str], path: InputFile
-) -> list[str]:
-    kinds = {_kind(name) for name, own in tiers.items() if any(each.value for each in own)}
-    usual = sorted(kind for kind in kinds if len(kinds) == 1 or kind.lower() in _TEXT_TIERS)
-    if len(usual) > 1 and not wanted:
+def _remove_tiers(root: Element, tiers: Sequence[Tier]) -> None:
+    """An earlier model's, whose corrections are among the sentences that are written."""
+    if added := [tier.name for tier in tiers if not model_lines.name_in(tier.name)]:
         raise InputError(
-            f"{path}: the tiers {' and '.join(usual)} may each have the text. Name the one that "
-            "does with `parse --tier`."
+            f"your tier {added[0]} hangs from a model's tier, and would be lost with it. Change "
+            "its parent in ELAN, or write to a .conllu file."
         )
-    wanted = wanted or usual
-    if not wanted:
-        listed = ", ".join(sorted(kinds)) or "none"
-        raise InputError(f"{path}: name the tier of the text with `parse --tier`. It has: {listed}")
-    for name in wanted:
-        if name not in tiers and name not in kinds:
-            raise InputError(f"{path}: {unknown('tier', name, {*tiers, *kinds})}")
-    return [name for name in tiers if name in wanted or _kind(name) in wanted]
+    for element in root.findall("TIER"):
+        if model_lines.name_in(element.get("TIER_ID", "")):
+            root.remove(element)
 
 
-def _comments(annotation: _Annotation, related: Sequence[_Annotation]) -> dict[str, str]:
-    comments: dict[str, str] = {}
-    owners: dict[str, Element] = {}
-    for other in (each for each in related if each is not annotation):
-        flex = _FROM_FLEX.fullmatch(other.name)
-        name = comment_name(_kind(other.name), flex[3] if flex else other.tier.get("LANG_REF"))
-        if owners.setdefault(name, other.tier) is not other.tier:
-            name = comment_name(f"tier {other.name}")
-        add_comment(comments, name, other.value)
-    speakers = (each.tier.get("PARTICIPANT") for each in annotation.lineage())
-    add_comment(comments, SPEAKER, next(filter(None, speakers), _speaker(annotation)))
-    return dict(sorted(comments.items(), key=lambda each: each[0] != SENT_ID))
+def _add_tiers(
+    root: Element,
+    level: Tier,
+    suffix: str,
+    passages: dict[Annotation, ModelLines],
+    names: Sequence[str],
+    numbers: Iterator[int],
+) -> None:
+    from lxml import etree
+
+    words: dict[Annotation, list[str]] = {sentence: [] for sentence in passages}
+    for name in names:
+        attributes = {
+            "TIER_ID": PREFIX + name + suffix,
+            "PARENT_REF": level.name if name in (FORM, MARK) else PREFIX + FORM + suffix,
+            "LINGUISTIC_TYPE_REF": PREFIX + (_PARTS if name == FORM else _ONE),
+            "ANNOTATOR": "depspectrum",
+            **({"PARTICIPANT": level.speaker} if level.speaker else {}),
+        }
+        last, tier = root.findall("TIER")[-1], add_child(root, "TIER", attributes)
+        for sentence, lines in passages.items():
+            for place, value in enumerate(lines.get(name, ())):
+                above = sentence.name if name in (FORM, MARK) else words[sentence][place]
+                own = {"ANNOTATION_ID": f"a{next(numbers)}", "ANNOTATION_REF": above}
+                if name == FORM:
+                    own |= {"PREVIOUS_ANNOTATION": words[sentence][-1]} if place else {}
+                    words[sentence].append(own["ANNOTATION_ID"])
+                annotation = add_child(add_child(tier, "ANNOTATION", {}), "REF_ANNOTATION", own)
+                add_child(annotation, "ANNOTATION_VALUE", {}, "" if value == BLANK else value)
+        etree.indent(tier, "    ", level=1)
+        put_after(last, tier)
 
 
-def _glosses(annotation: _Annotation) -> list[tuple[str, str]]:
-    """From a tier of words or morphemes under it or beside it."""
-    beside = (
-        annotation.parent.children
-        if annotation.parent and annotation.top() is not annotation
-        else {}
-    )
-    for tier, parts in chain(annotation.children.items(), beside.items()):
-        forms, glosses = [x.value.strip() for x in parts], [x.gloss() for x in parts]
-        if tier is not annotation.tier and any(glosses):
-            return [("".join(forms[word]), joined(glosses[word])) for word in whole_words(forms)]
-    return []
+def _declare_types(root: Element) -> None:
+    for constraint in (_PARTS, _ONE):
+        if root.find(f"LINGUISTIC_TYPE[@LINGUISTIC_TYPE_ID='{PREFIX}{constraint}']") is None:
+            attributes = {"LINGUISTIC_TYPE_ID": PREFIX + constraint, "CONSTRAINTS": constraint}
+            last = (root.findall("LINGUISTIC_TYPE") or root.findall("TIER"))[-1]
+            attributes |= {"TIME_ALIGNABLE": "false", "GRAPHIC_REFERENCES": "false"}
+            put_after(last, add_child(root, "LINGUISTIC_TYPE", attributes))
+        if root.find(f"CONSTRAINT[@STEREOTYPE='{constraint}']") is None:
+            earlier = [x for x in root.findall("*") if x.tag not in _AFTER_CONSTRAINTS]
+            attributes = {"STEREOTYPE": constraint, "DESCRIPTION": "For a model's tiers"}
+            put_after(earlier[-1], add_child(root, "CONSTRAINT", attributes))

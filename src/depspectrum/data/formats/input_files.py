@@ -121,8 +121,12 @@ def read_lines(path: TextFile, cut_long_ones: bool = False) -> Iterator[tuple[in
     with opened as binary:
         file = io.TextIOWrapper(binary, encoding="utf-8", errors="surrogateescape")
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), start=1):
-            if _UNDECODED_BYTE.search(line):
-                raise InputError(f"{path}:{number}: this is not UTF-8 text. Save it as UTF-8.")
+            if found := _UNDECODED_BYTE.search(line):
+                raise InputError(
+                    f"{path}:{number}: this is not UTF-8 text: it has the byte "
+                    f"0x{ord(found[0]) & 0xFF:02X} at column {found.end()}. Take that out, or save "
+                    "the file as UTF-8."
+                )
             if len(line) == MAX_LINE and not cut_long_ones:
                 raise InputError(
                     f"{path}:{number}: over {MAX_LINE:,} characters in a line. Split it."

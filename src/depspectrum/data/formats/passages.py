@@ -1,107 +1,95 @@
-"""One untokenised sentence, and what its file says about it."""
+"""One sentence of a linguist's file, with all that the file says about it."""
 
-import unicodedata
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, count, pairwise
-from xml.etree import ElementTree
+from itertools import chain, count
+from typing import NamedTuple
 
-from depspectrum.common.errors import InputError
-from depspectrum.data.formats.input_files import InputFile
+from depspectrum.data.formats.roles import Role, plain, role_of
 from depspectrum.data.marks import KEPT, MARK
+from depspectrum.data.morphemes import SIGNS, joined, joined_in_step
+from depspectrum.data.sentences import GLOSS, LEMMA, MORPHEME_GLOSSES, MORPHEMES, XPOS
 
 SENT_ID, SPEAKER, SOUND, TRANSLATION = "sent_id", "speaker_id", "sound_url", "text_en"
-GLOSS_LINES = ("ge", "gl", "gls", "gloss", "glosses", "g")
+MORPHEME_TAGS = "MPos"  # a key of MISC
 
-_USUAL_NAMES = {
-    **dict.fromkeys(("id", "ref", "reference", "sentence_id", "segnum"), SENT_ID),
-    **dict.fromkeys(("speaker", "participant", "elanparticipant"), SPEAKER),
-    **dict.fromkeys(("ft", "fe", "translation", "free_translation", "english"), TRANSLATION),
-}
+_USUAL_NAMES: Mapping[Role | None, str] = {"id": SENT_ID, "translation": TRANSLATION}
+_SPEAKERS = ("speaker", "participant", "elanparticipant")
 # These would say whose tree it is, or stand in for what `parse` writes itself.
 _TAKEN = ("text", "user_id", "timestamp", "generator", "validated_by", MARK, KEPT)
 _TWO_LETTERS = {"eng": "en", "fra": "fr", "spa": "es", "por": "pt", "deu": "de", "rus": "ru"}
+_NOT_DONE = re.compile(r"\*{3,}")  # as Toolbox, FLEx and DoReCo write it
+
+Times = tuple[int, int]  # in milliseconds
+Lines = Mapping[Role, Sequence[str]]
+
+
+class Word(NamedTuple):
+    form: str
+    cells: Mapping[str, str] = {}  # by column, or key of MISC
+    times: Times | None = None
 
 
 @dataclass(frozen=True)
 class Passage:
     text: str
-    line: int  # in XML, its number among the passages
+    line: int  # in XML, its number among the passages. No two of a file have the same
     comments: dict[str, str] = field(default_factory=dict)
-    glosses: Sequence[tuple[str, str]] = ()  # each word as it is written, with its gloss
-    milliseconds: tuple[int, int] | None = None
+    times: Times | None = None
+    words: Sequence[Word] = ()  # where the file ties its annotation to words
+    lines: Lines = field(default_factory=dict)  # where only their order does
+    predicted: Mapping[str, Sequence[str]] = field(default_factory=dict)  # see `model_lines`
 
-    @property
-    def gloss_line(self) -> str:
-        """Glosses that the file does not tie to their words."""
-        return next((self.comments[name] for name in GLOSS_LINES if name in self.comments), "")
+
+def word_of(form: str, parts: Lines, own: Mapping[str, str], times: Times | None = None) -> Word:
+    """`parts` has an item for each morpheme, and `own` has the cells of the word as a whole."""
+    morphemes, glosses, tags, lemmas = (
+        [cell(item) for item in parts.get(role, ())]
+        for role in ("morphemes", "glosses", "tags", "lemmas")
+    )
+    cells = {MORPHEMES: joined(morphemes), GLOSS: joined(glosses)}
+    if any(morphemes) and any(glosses) and len(glosses) == len(morphemes):
+        cells[MORPHEMES], cells[MORPHEME_GLOSSES] = joined_in_step(morphemes, glosses)
+        cells[GLOSS] = cells[MORPHEME_GLOSSES]
+    stems = [n for n, x in enumerate(morphemes) if not (x.startswith(SIGNS) or x.endswith(SIGNS))]
+    for column, items in ((XPOS, tags), (LEMMA, lemmas)):
+        is_by_morpheme = stems and len(items) == len(morphemes)
+        cells[column] = items[stems[0]] if is_by_morpheme else joined(items)
+    if any(tags) and len(tags) == len(morphemes) > 1:
+        cells[MORPHEME_TAGS] = joined_in_step(morphemes, tags)[1]
+    cells |= {column: value for column, given in own.items() if (value := cell(given))}
+    cells[XPOS] = cells[XPOS].replace(" ", "_")
+    return Word(" ".join(form.split()), {name: x for name, x in cells.items() if x}, times)
+
+
+def cell(value: str) -> str:
+    """As CoNLL-U can hold it."""
+    value = " ".join(value.replace("|", "/").split())
+    return "" if _NOT_DONE.fullmatch(value.strip("-=")) else value
 
 
 def comment_name(name: str, language: str | None = None) -> str:
     """For a column, tier or marker. A translation is taken to be English unless it says."""
-    plain = _plain(name)
-    usual = _USUAL_NAMES.get(plain, f"source_{plain}" if plain in _TAKEN else plain)
+    own = plain(name)
+    usual = _USUAL_NAMES.get(role_of(name), f"source_{own}" if own in _TAKEN else own)
     if usual == TRANSLATION and language and language != "und":
-        return comment_name(f"text_{_TWO_LETTERS.get(language, language)}")
-    return usual
+        return f"text_{plain(_TWO_LETTERS.get(language, language))}"
+    return SPEAKER if own in _SPEAKERS else usual
 
 
-def comment_names(names: Iterable[str]) -> list[str]:
+def comment_names(names: Iterable[str], chosen: Mapping[Role, str]) -> list[str]:
     """No two are the same."""
+    given = {name: _USUAL_NAMES[role] for role, name in chosen.items() if role in _USUAL_NAMES}
     found: list[str] = []
     for name in names:
-        numbered = (f"{_plain(name)}_{number}" for number in count(2))
-        own = [] if _plain(name) in _TAKEN else [_plain(name)]
-        found.append(next(x for x in chain([comment_name(name)], own, numbered) if x not in found))
+        numbered = (f"{plain(name)}_{number}" for number in count(2))
+        own = [] if plain(name) in _TAKEN else [plain(name)]
+        free = (x for x in chain([comment_name(name)], own, numbered) if x not in given.values())
+        found.append(given.get(name) or next(x for x in free if x not in found))
     return found
 
 
-def _plain(name: str) -> str:
-    kept = (x if x.isalnum() or unicodedata.category(x)[0] == "M" else " " for x in name.lower())
-    return "_".join("".join(kept).split()) or "note"
-
-
 def add_comment(comments: dict[str, str], name: str, value: str) -> None:
-    if value := " ".join(value.split()):
+    if (value := " ".join(value.split())) and not _NOT_DONE.fullmatch(value):
         comments[name] = f"{comments[name]} {value}" if name in comments else value
-
-
-def joined(glosses: Sequence[str]) -> str:
-    """A word's gloss, from those of its morphemes."""
-    whole = ""
-    for gloss in filter(None, map(str.strip, glosses)):
-        if whole and whole[-1] in "-=" and gloss[0] in "-=":
-            gloss = gloss[1:]
-        elif whole and whole[-1] not in "-=" and gloss[0] not in "-=":
-            whole += "-"
-        whole += gloss
-    return whole
-
-
-def whole_words(morphemes: Sequence[str]) -> list[slice]:
-    """An affix or a clitic has `-` or `=` on the side of its word."""
-    signs = ("-", "=")
-    pairs = enumerate(pairwise(morphemes), start=1)
-    starts = [n for n, (a, b) in pairs if not (a.endswith(signs) or b.startswith(signs))]
-    return [slice(*ends) for ends in pairwise([0, *starts, len(morphemes)])] if morphemes else []
-
-
-def aligned_glosses(text: str, line: str) -> list[tuple[str, str]]:
-    """From a line of glosses, whose affixes may stand apart. Empty unless each word has one."""
-    words = text.split()
-    parts = line.split()
-    groups = [parts[word] for word in whole_words(parts)]
-    has_affixes_apart = any(word[0] in "-=" or word[-1] in "-=" for word in words if word[1:])
-    readings = [list(map(joined, groups)), *([parts] if has_affixes_apart else [])]
-    for glossed in (words, [word for word in words if any(map(str.isalnum, word))]):
-        for glosses in readings:
-            if len(glossed) == len(glosses):
-                return list(zip(glossed, glosses, strict=True))
-    return []
-
-
-def xml_root(path: InputFile, program: str) -> ElementTree.Element:
-    try:
-        return ElementTree.fromstring(path.whole())
-    except ElementTree.ParseError as error:
-        raise InputError(f"{path} is damaged ({error}). Save it again from {program}.") from None

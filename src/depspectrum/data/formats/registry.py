@@ -5,27 +5,24 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
 
+from depspectrum.common.errors import InputError
 from depspectrum.common.file_names import CONLLU_SUFFIXES, is_named_conllu, suffix_of
 from depspectrum.common.registry import Registry
 from depspectrum.config.settings import Answers
-from depspectrum.data.formats import conll2003
+from depspectrum.data.formats import conll2003, elan, flex, tables, textgrid, toolbox, workbooks
 from depspectrum.data.formats.base import Format
 from depspectrum.data.formats.conllu import read_blocks, write_conllu
 from depspectrum.data.formats.data_sets import lines_in_data_set, read_parquet
-from depspectrum.data.formats.elan import read_elan
-from depspectrum.data.formats.flex import read_flex
 from depspectrum.data.formats.input_files import InputFile
 from depspectrum.data.formats.json_graphs import read_graphs
 from depspectrum.data.formats.plain_text import looks_like, read_sentence_lines
-from depspectrum.data.formats.tables import lines_in_table, read_table
-from depspectrum.data.formats.toolbox import read_toolbox
 from depspectrum.data.sentences import COLUMNS
 
-_OFFICE_SUFFIXES = (".doc", ".docx", ".odt", ".xls", ".xlsx", ".ods")
+_OFFICE_SUFFIXES = (".doc", ".docx", ".odt", ".xls", ".ods")
 _OFFICE = r"PK\x03\x04.*(\[Content_Types\]|mimetype|word/|xl/)|\udcd0\udccf\x11"
 _XML = r"<\?xml|<!(?i:doctype)|<!--|<[A-Za-z][^<>\n]*>\s*<[A-Za-z].*</|<(\w+)[^<>\n]*>.*</\1>"
 _JSON = r'\{\s*"[^"\n]*"\s*:|\[\s*(\{\s*"|\[\s*"|"[^"\n]*",)'
-_TRANSCRIPT = r'File type = "ooTextFile|@(UTF8|Begin)\s|WEBVTT|[0-9]+\s+[0-9:,]+ --> '
+_TRANSCRIPT = r"@(UTF8|Begin)\s|WEBVTT|[0-9]+\s+[0-9:,]+ --> "
 
 
 def known_by(*suffixes: str, opening: str = "(?!)") -> Callable[[InputFile], bool]:
@@ -39,9 +36,11 @@ TEXT = Format("plain text", lambda file: True, read_sentence_lines, suffixes=(".
 TABLE = Format(
     "a table",
     lambda file: file.suffix in (".csv", ".tsv") or looks_like(file) == "table",
-    read_passages=read_table,
-    read_text=lines_in_table,
+    read_passages=tables.read_table,
+    read_text=tables.lines_in_table,
+    write=tables.write_table,
     suffixes=(".csv", ".tsv"),
+    is_annotated=tables.is_annotated,
 )
 CONLLU = Format(
     "CoNLL-U",
@@ -61,12 +60,40 @@ CONLL2003 = Format(
 )
 JSON_GRAPHS = Format("JSON", known_by(".json", opening=_JSON), read_graphs, answers=("graphs",))
 TOOLBOX = Format(
-    "a Toolbox file", known_by(opening=r"\\_sh |\\\w+[^\n]*\s+\\\w+ "), None, read_toolbox
+    "a Toolbox file",
+    known_by(opening=r"\\_sh |\\\w+[^\n]*\s+\\\w+\s"),
+    read_passages=toolbox.read_toolbox,
+    write=toolbox.write_toolbox,
 )
 FLEX = Format(
-    "FLEx text", known_by(opening=r"<(\?xml|document).*<interlinear-text"), None, read_flex
+    "FLEx text",
+    known_by(".flextext", opening=r"<(\?xml|document).*<interlinear-text"),
+    read_passages=flex.read_flex,
+    write=flex.write_flex,
+    suffixes=(".flextext",),
 )
-ELAN = Format("an ELAN file", known_by(opening=r"<\?xml.*<ANNOTATION_DOCUMENT"), None, read_elan)
+ELAN = Format(
+    "an ELAN file",
+    known_by(".eaf", opening=r"(<\?xml.*)?<ANNOTATION_DOCUMENT"),
+    read_passages=elan.read_elan,
+    write=elan.write_elan,
+    suffixes=(".eaf",),
+)
+TEXTGRID = Format(
+    "a TextGrid",
+    known_by(".textgrid", opening='File type = "ooTextFile'),
+    read_passages=textgrid.read_textgrid,
+    write=textgrid.write_textgrid,
+    suffixes=(".textgrid",),
+)
+WORKBOOK = Format(
+    "a workbook",
+    known_by(".xlsx"),
+    read_passages=workbooks.read_workbook,
+    write=workbooks.write_workbook,
+    suffixes=(".xlsx",),
+    is_annotated=workbooks.is_annotated,
+)
 XML = Format("XML or HTML", known_by(opening=_XML))
 ZIP = Format("a zip", known_by(".zip", opening=rf"(?!{_OFFICE})PK\x03\x04"), suffixes=(".zip",))
 DOCUMENTS = (
@@ -92,11 +119,19 @@ _OTHERS = (
 # The last is asked first, so a newly registered one comes before all of these.
 FORMATS = Registry[Format]("format", TEXT, TABLE, CONLLU, CONLL2003, JSON_GRAPHS)
 FORMATS.register(Format("a transcript with times or tiers", known_by(opening=_TRANSCRIPT)))
-FORMATS.register(TOOLBOX, *DOCUMENTS, FLEX, ELAN, *_OTHERS, ZIP)
+FORMATS.register(TOOLBOX, *DOCUMENTS, FLEX, ELAN, TEXTGRID, WORKBOOK, *_OTHERS, ZIP)
 
 
 def format_of(file: InputFile) -> Format:
     return next(each for each in reversed(FORMATS.values()) if each.detect(file))
+
+
+def is_interlinear(file: InputFile) -> bool:
+    found = format_of(file)
+    try:
+        return bool(found.read_passages) and found.is_annotated(file)
+    except InputError:  # such as a workbook with a password
+        return False
 
 
 def format_named_by(path: Path) -> Format | None:

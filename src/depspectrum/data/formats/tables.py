@@ -1,21 +1,25 @@
-"""CSV and TSV: a sentence a row, of which none may vanish. Other cells become comments."""
+"""CSV and TSV, of whose rows none may vanish."""
 
+import codecs
 import csv
+import io
 import logging
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
+from pathlib import Path
 from typing import Literal
 
 from depspectrum.common.errors import InputError, unknown
 from depspectrum.config.treebanks import USUAL_COLUMN
+from depspectrum.data.formats import model_lines, rows
 from depspectrum.data.formats.base import ReadOptions
 from depspectrum.data.formats.input_files import MAX_LINE, InputFile, TextFile, read_lines
-from depspectrum.data.formats.passages import Passage, add_comment, comment_names
+from depspectrum.data.formats.passages import Passage
+from depspectrum.data.sentences import Sentence
 
 log = logging.getLogger(__name__)
 
-_TITLE_LINES = 3  # that may stand above the headings
 _NO_DELIMITER = "\ue001"
 _QUOTED = r'"(?:[^"]|"")*+"'
 _TSV_CELL = rf'(?:{_QUOTED}|[^"\t\n]*+)'
@@ -42,9 +46,9 @@ def read_rows(
 
     csv.field_size_limit(MAX_LINE)
     quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
-    rows = csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+    reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, quoting=quoting)
     try:
-        for row in rows:
+        for row in reader:
             (start, _), *later = taken
             taken.clear()
             # A cell may have several lines, but not ones that look like rows.
@@ -101,25 +105,88 @@ def is_grid(lines: list[str], delimiter: str) -> bool:
 
 
 def read_table(file: InputFile, options: ReadOptions) -> Iterator[Passage]:
-    if options.column is None and file.suffix not in (".csv", ".tsv"):  # so it is only a guess
-        raise InputError(f"{file} is a table. Give the column of sentences with `--column`.")
-    column, lines, is_tsv = options.column or USUAL_COLUMN, read_lines(file), file.suffix == ".tsv"
-    # Spreadsheets save CSV with the separator of their locale.
-    _, delimiter, header = find_headings(lines, [column], "\t" if is_tsv else ",;\t", _TITLE_LINES)
-    place = place_of_column(header, column, file)
-    names = comment_names(header[:place] + header[place + 1 :])
-    if len(header) == 1:  # so a comma parts nothing
-        delimiter = _NO_DELIMITER
-    quotes = not is_tsv or _has_quoted_cells(file)
-    for number, cells in read_rows(file, lines, delimiter, len(header), quotes):
-        passage = Passage(cells.pop(place), number)
-        for name, cell in zip(names, cells, strict=True):
-            add_comment(passage.comments, name, cell)
-        yield passage
+    lines = read_lines(file)
+    _, delimiter, headings = _headings(file, lines, options)
+    found = read_rows(file, lines, delimiter, len(headings), _has_quotes(file))
+    return rows.passages_of(headings, found, options, file)
+
+
+def write_table(
+    path: Path, sentences: Iterable[Sentence], source: InputFile, options: ReadOptions
+) -> None:
+    """Every cell of the source, and the model's columns after them."""
+    top, delimiter, headings = _headings(source, read_lines(source), options)
+    grid, text = _cells_by_line(source, delimiter), source.opening
+    width = max(len(cells) for line, cells in grid.items() if line >= top)
+    for line, added in rows.model_cells(
+        headings, width, model_lines.by_passage(sentences), top
+    ).items():
+        grid[line] += [""] * (1 + max(added, default=0) - len(grid[line]))
+        for place, value in added.items():  # the space keeps a clitic from being a formula
+            grid[line][place] = f" {value}" if value.startswith(("=", "+", "-", "@")) else value
+    delimiter = {_NO_DELIMITER: "\t" if source.suffix == ".tsv" else ","}.get(delimiter, delimiter)
+    has_mark = source.whole().startswith(codecs.BOM_UTF8)
+    with path.open("w", encoding="utf-8-sig" if has_mark else "utf-8", newline="") as file:
+        newline = "\r\n" if "\r\n" in text else "\n"
+        if _has_quotes(source):
+            csv.writer(file, delimiter=delimiter, lineterminator=newline).writerows(grid.values())
+        else:
+            file.writelines(delimiter.join(cells) + newline for cells in grid.values())
+
+
+def is_annotated(file: InputFile) -> bool:
+    lines = (_cells(line, x) for line in file.first_lines[: rows.TITLE_LINES + 1] for x in ",;\t")
+    return any(
+        cells[1:] and rows.has_text(cells, ReadOptions()) and rows.is_annotated(cells)
+        for cells in lines
+    )
+
+
+def grid_of(file: InputFile) -> list[list[str]]:
+    _, delimiter, _ = find_headings(read_lines(file), ["gloss"], ",;\t", rows.TITLE_LINES)
+    return list(_cells_by_line(file, delimiter).values())
 
 
 def lines_in_table(file: InputFile, options: ReadOptions) -> Iterator[str]:
     return (line for passage in read_table(file, options) for line in passage.text.splitlines())
+
+
+def _headings(
+    file: InputFile, lines: Iterator[tuple[int, str]], options: ReadOptions
+) -> tuple[int, str, list[str]]:
+    if not (options.column or options.tiers or file.suffix in (".csv", ".tsv")):  # only a guess
+        raise InputError(f"{file} is a table. Give the column of sentences with `--column`.")
+    # Spreadsheets save CSV with the separator of their locale.
+    delimiters = "\t" if file.suffix == ".tsv" else ",;\t"
+    firsts = islice(filter(None, file.first_lines), rows.TITLE_LINES + 1)
+    cells = (cell for line in firsts for each in delimiters for cell in _cells(line, each))
+    wanted = next((x for x in cells if x and rows.has_text([x], options)), USUAL_COLUMN)
+    line, delimiter, headings = find_headings(lines, [wanted], delimiters, rows.TITLE_LINES)
+    # With one column, a comma parts nothing.
+    return line, delimiter if headings[1:] else _NO_DELIMITER, [x.strip() for x in headings]
+
+
+def _has_quotes(file: InputFile) -> bool:
+    return file.suffix != ".tsv" or _has_quoted_cells(file)
+
+
+def _cells_by_line(file: InputFile, delimiter: str) -> dict[int, list[str]]:
+    """Every row as it is written, by its first line."""
+    text, quotes = io.StringIO(file.whole().decode("utf-8-sig"), newline=""), _has_quotes(file)
+    grid: dict[int, list[str]] = {}
+    start = 1
+
+    def feed() -> Iterator[str]:
+        for number, line in enumerate(text, start=1):
+            is_first = quotes and number == start
+            body = line.rstrip("\r\n")
+            yield _requoted(body, delimiter) + line[len(body) :] if is_first else line
+
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=quotes, quoting=quoting)
+    for cells in reader:
+        grid[start], start = cells, reader.line_num + 1
+    return grid
 
 
 def place_of_column(header: list[str], column: str, file: InputFile) -> int:
@@ -138,7 +205,7 @@ def place_of_column(header: list[str], column: str, file: InputFile) -> int:
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True))
+    return next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), [])
 
 
 def _requoted(line: str, delimiter: str) -> str:

@@ -2,43 +2,91 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
-from depspectrum.common.errors import InputError, unknown
-from depspectrum.data.formats import passages
+from depspectrum.common.errors import InputError
+from depspectrum.data.formats import model_lines, passages, roles
 from depspectrum.data.formats.base import ReadOptions
+from depspectrum.data.formats.columns import words_by_column
 from depspectrum.data.formats.input_files import InputFile, read_lines
+from depspectrum.data.formats.passages import Passage, Word
+from depspectrum.data.formats.roles import Role
+from depspectrum.data.sentences import Sentence
 
-_TEXT_LINES = ("tx", "t", "txt", "text")
 _OPENS_A_RECORD = ("ref", "id")  # the second opens a whole text
 _TIMES = ("ELANBegin", "ELANEnd")
 _TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,3}):)?(\d{1,9}(?:\.\d+)?)")
 
-Field = tuple[int, str, str]  # its line, marker and value
+
+class Field(NamedTuple):
+    line: int
+    marker: str
+    value: str
 
 
-def read_toolbox(path: InputFile, options: ReadOptions) -> Iterator[passages.Passage]:
+def read_toolbox(file: InputFile, options: ReadOptions) -> Iterator[Passage]:
     """A record without text is a passage without any, so that it is counted."""
-    fields, tiers = list(_fields(InputFile(path.path, path.whole()))), options.tiers
-    markers = [marker for _, marker, _ in fields]
-    wanted = [tier.lstrip("\\").lower() for tier in tiers] or _TEXT_LINES
-    used = [marker for marker in markers if marker.lower() in wanted]
-    if len(tiers) > 1 or not used:
-        fault = unknown("marker", wanted[0] if len(tiers) == 1 else "tx", set(markers))
-        raise InputError(f"{path}: {fault} Give the one that has the text with `parse --tier`.")
-    usual = min(used, key=lambda marker: wanted.index(marker.lower()))
-    opening = _record_marker(markers, usual)
+    chosen, records = _records(file, options)
+    roles.announce(file, {role: f"\\{marker}" for role, marker in chosen.items()})
+    return (_passage(record, line, chosen) for line, record in records.items())
+
+
+def write_toolbox(
+    path: Path, sentences: Iterable[Sentence], source: InputFile, options: ReadOptions
+) -> None:
+    """The model's lines end each record, in columns."""
+    content, lines = source.whole(), model_lines.by_passage(sentences)
+    rows, newline = content.splitlines(keepends=True), "\r\n" if b"\r\n" in content else "\n"
+    for line, record in _records(source, options)[1].items():
+        last = record[-1].line - 1
+        for field in (each for each in record if model_lines.name_in(each.marker)):
+            rows[field.line - 1] = b""
+        ended = (
+            rows[last]
+            if rows[last].endswith((b"\n", b"\r")) or not rows[last]
+            else rows[last] + newline.encode()
+        )
+        rows[last] = ended + "".join(x + newline for x in _in_columns(lines.get(line, {}))).encode()
+    path.write_bytes(b"".join(rows))
+
+
+def fields_of(file: InputFile) -> Iterator[Field]:
+    """A line with no marker goes on with the field before it."""
+    marker = None
+    for number, line in read_lines(InputFile(file.path, file.whole())):
+        value = line
+        if line.startswith("\\"):
+            marker, _, value = line[1:].replace("\t", " ").partition(" ")
+        if marker and not marker.startswith("_") and line:
+            yield Field(number, marker, value)
+
+
+def _records(
+    file: InputFile, options: ReadOptions
+) -> tuple[dict[Role, str], dict[int, list[Field]]]:
+    """The markers by role, and the records by the line of their text."""
+    fields = list(fields_of(file))
+    markers = [field.marker for field in fields]
+    names = list(dict.fromkeys(markers))
+    chosen = roles.chosen_lines(names, roles.asked_for(options.tiers, names, file), file)
+    if "text" not in chosen:
+        raise InputError(
+            f"{file}: name the marker of the text with `--tier`. It has: {', '.join(names)}"
+        )
+    if chosen["text"] == "t" and "l" in names:  # as in SIGMORPHON's shared task
+        chosen.setdefault("translation", "l")
+    opening, records = _record_marker(markers, chosen["text"]), dict[int, list[Field]]()
     record: list[Field] = []
-    for field in [*fields, (0, opening, "")]:
-        if field[1] in (opening, *_OPENS_A_RECORD):
-            texts = [each for each in record if each[1].lower() in wanted]
-            if texts:
-                line, marker, _ = min(texts, key=lambda each: wanted.index(each[1].lower()))
-                yield _passage(record, marker, line)
-            elif record and record[0][1] == opening:
-                yield passages.Passage("", record[0][0])
+    for field in [*fields, Field(0, opening, "")]:
+        if field.marker in (opening, *_OPENS_A_RECORD):
+            texts = [each for each in record if each.marker == chosen["text"]]
+            if texts or (record and record[0].marker == opening):
+                records[(texts or record)[0].line] = record
             record = []
         record.append(field)
+    return chosen, records
 
 
 def _record_marker(markers: Sequence[str], text: str) -> str:
@@ -48,28 +96,49 @@ def _record_marker(markers: Sequence[str], text: str) -> str:
     return "ref" if "ref" in uses else max(before, key=uses.__getitem__, default=text)
 
 
-def _fields(path: InputFile) -> Iterator[Field]:
-    """A line with no marker goes on with the field before it."""
-    marker = None
-    for number, line in read_lines(path):
-        value = line
-        if line.startswith("\\"):
-            marker, _, value = line[1:].replace("\t", " ").partition(" ")
-        if marker and not marker.startswith("_") and line:
-            yield number, marker, value
-
-
-def _passage(record: Sequence[Field], text_marker: str, line: int) -> passages.Passage:
+def _passage(record: Sequence[Field], line: int, chosen: Mapping[Role, str]) -> Passage:
     """A long sentence is wrapped, so each marker may come several times."""
-    values: dict[str, str] = {}
+    values, predicted = dict[str, str](), dict[str, list[str]]()
     for _, marker, value in record:
-        passages.add_comment(values, marker, value)
-    text = values.pop(text_marker, "")
+        if name := model_lines.name_in(marker):
+            predicted.setdefault(name, []).extend(model_lines.items_of(name, value))
+        elif value.strip():
+            values[marker] = " ".join([*values.get(marker, "").split(), *value.split()])
+    text = values.pop(chosen["text"], "")
+    lines = {
+        role: values.pop(x).split() for role, x in roles.of_words(chosen).items() if x in values
+    }
     start, end = (_TIME.fullmatch(values.get(name, "")) for name in _TIMES)
     times = (_milliseconds(start), _milliseconds(end)) if start and end else None
     values = {name: value for name, value in values.items() if not (times and name in _TIMES)}
-    comments = dict(zip(passages.comment_names(values), values.values(), strict=True))
-    return passages.Passage(text, line, comments, milliseconds=times)
+    comments = dict(zip(passages.comment_names(values, chosen), values.values(), strict=True))
+    words = _words(record, chosen) if lines else []
+    return Passage(text, line, comments, times, words, {} if words else lines, predicted)
+
+
+def _words(record: Sequence[Field], chosen: Mapping[Role, str]) -> list[Word]:
+    """None unless all of its lines stand in columns."""
+    by_marker: dict[str, Role] = {x: role for role, x in roles.of_words(chosen).items()}
+    bundles: list[dict[Role, tuple[str, str]]] = []
+    for _, marker, value in record:
+        role: Role | None = "text" if marker == chosen["text"] else by_marker.get(marker)
+        if role == "text":
+            bundles.append({})
+        if role and (not bundles or role in bundles[-1]):
+            return []
+        if role:
+            bundles[-1][role] = marker, value
+    found = list(map(words_by_column, bundles))
+    return [word for words in found for word in words] if all(found) else []
+
+
+def _in_columns(lines: model_lines.ModelLines) -> Iterator[str]:
+    rows = {name: model_lines.as_text(name, items).split(" ") for name, items in lines.items()}
+    columns = zip(*(items for name, items in rows.items() if name != model_lines.MARK), strict=True)
+    widths, indent = [max(map(len, column)) for column in columns], max(map(len, rows), default=0)
+    for name, items in rows.items():
+        padded = items if name == model_lines.MARK else map(str.ljust, items, widths)
+        yield f"\\{model_lines.PREFIX}{name:{indent}} {' '.join(padded)}".rstrip(" ")
 
 
 def _milliseconds(time: re.Match[str]) -> int:

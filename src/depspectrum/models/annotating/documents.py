@@ -9,16 +9,23 @@ from pathlib import Path
 from typing import Self
 
 from depspectrum.common.errors import InputError
+from depspectrum.common.file_names import is_named_conllu
 from depspectrum.data.formats import registry
 from depspectrum.data.formats.base import Format, ReadOptions
 from depspectrum.data.formats.input_files import InputFile
 from depspectrum.data.formats.plain_text import is_untokenised, text_lines
 from depspectrum.data.raw_text import is_wrapped
 from depspectrum.data.sentences import Sentence
-from depspectrum.data.tokeniser.interlinear import sentences_of_passages
 from depspectrum.data.tokeniser.running_text import sentences_of_file
 from depspectrum.data.tokeniser.tokeniser import Tokeniser
-from depspectrum.data.treebank import files_in, has_other_formats, read_as, read_collection
+from depspectrum.data.treebank import (
+    files_in,
+    has_other_formats,
+    interlinear_in,
+    read_as,
+    read_collection,
+    read_interlinear,
+)
 from depspectrum.storage.files import is_stream
 from depspectrum.tasks.task import Task
 
@@ -40,14 +47,14 @@ class Reading:
 
     def format_for(self, file: InputFile) -> Format:
         found, is_raw = registry.format_of(file), self.raw or self.lines
-        if self.tiers and found not in (registry.ELAN, registry.TOOLBOX):
-            raise InputError(f"{file} is no ELAN or Toolbox file, so it has no tiers")
         is_table = found is registry.TABLE or file.suffix == ".tsv"
+        if self.tiers and not (found.read_passages or is_table):
+            raise InputError(f"{file} is no interlinear text, so it has no tiers")
+        if found is registry.WORKBOOK:
+            return found
         if self.column is not None:
             if not (is_table or registry.may_be_running_text(file)):
-                raise InputError(
-                    f"{file} is not CSV or TSV, and `--column` needs one. Save it as CSV."
-                )
+                raise InputError(f"{file} is no table, and `--column` needs one. Save it as CSV.")
             return registry.TABLE
         if is_raw and found in (registry.TABLE, registry.XML) and file.suffix == ".txt":
             log.warning("%s looks like a table or markup, and all of it is parsed as text", file)
@@ -67,6 +74,10 @@ class Reading:
             at_lines = not is_wrapped(sample)
         return partial(sentences_of_file, file, self.chosen_tokeniser(), at_lines)
 
+    def interlinear(self, file: InputFile, options: ReadOptions) -> list[Sentence]:
+        found, is_raw = self.format_for(file), self.raw or self.lines
+        return list(read_interlinear(file, options, self.chosen_tokeniser(), found, is_raw))
+
     def chosen_tokeniser(self) -> Tokeniser:
         if self.tokeniser is None:
             log.warning(
@@ -84,7 +95,8 @@ class Document:
     task: Task
     format: Format
     read: Callable[[], Iterable[Sentence]]
-    has_samples: bool = False  # as an export has
+    options: ReadOptions
+    has_samples: bool = False  # as an export or a folder has
     _held: list[Sentence] = field(default_factory=list, init=False, repr=False)
 
     @classmethod
@@ -107,27 +119,33 @@ class Document:
             return cls._of_collection(file, task, options, reading)
         found = reading.format_for(file)
         if found.read_passages:
-            passages = found.read_passages(InputFile(file.path, file.whole()), options)
-            held = list(sentences_of_passages(passages, reading.chosen_tokeniser(), file))
-            return cls(file, task, found, lambda: held)
+            held = reading.interlinear(file, options)
+            return cls(file, task, found, lambda: held, options)
         if found is registry.TEXT and (read := reading.running_text(file)):
-            return cls(file, task, found, read)
+            return cls(file, task, found, read, options)
         if not found.read or (found is registry.JSON_GRAPHS and task.predicts != "graphs"):
             raise found.refusal(file)
-        return cls(file, task, found, lambda: map(task.adapted, read_as(found, file, options)))
+        return cls(
+            file, task, found, lambda: map(task.adapted, read_as(found, file, options)), options
+        )
 
     @classmethod
     def _of_collection(
         cls, file: InputFile, task: Task, options: ReadOptions, reading: Reading
     ) -> Self:
+        has_trees = file.path.is_dir() and any(map(is_named_conllu, file.path.glob("**/*")))
+        if not has_trees and (files := interlinear_in(file.path, options)):
+            held = [x for each in files for x in reading.interlinear(InputFile(each), options)]
+            found = registry.format_of(InputFile(files[0]))
+            return cls(file, task, found, lambda: held, options, has_samples=True)
         if reading != Reading(reading.tokeniser):
             raise InputError(f"{file} holds several files, and running text is read one at a time")
         if not task.has_uploads:
             raise InputError(f"{file} holds several files, and a tagger takes one at a time")
         if file.path.is_dir() and has_other_formats(files_in(file.path), options):
-            return cls(file, task, registry.JSON_GRAPHS, lambda: task.read([file.path]))
+            return cls(file, task, registry.JSON_GRAPHS, lambda: task.read([file.path]), options)
         held = list(map(task.adapted, read_collection(file.path, options.trees)))
-        return cls(file, task, registry.CONLLU, lambda: held, has_samples=True)
+        return cls(file, task, registry.CONLLU, lambda: held, options, has_samples=True)
 
     def __iter__(self) -> Iterator[Sentence]:
         return iter(self._held) if self._held else self._read_and_held_if_short()

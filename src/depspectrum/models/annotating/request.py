@@ -80,7 +80,7 @@ class Survey:
         columns += map(own.cells, self.settings.predicted_columns)
         cells = sum(cell is not None for column in columns for cell in column)
         self.peoples_cells += cells
-        self.unfinished += None in self.task.answers(own)
+        self.unfinished += not self.task.is_complete(own)
         has_arcs = any(head is not None for head in self.task.heads(sentence))
         if sentence.unreviewed and has_arcs and human_part(sentence) is None:
             self.of_unknown_origin += 1

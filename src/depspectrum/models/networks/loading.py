@@ -61,7 +61,7 @@ def warm_started(settings: NetworkSettings, train: Sequence[Sentence], path: Pat
     if settings.few_shot:  # a few sentences show only some of them
         inventories = {"tags": {*old.tags, *new.tags}, "labels": {*old.labels, *new.labels}}
         new = new.model_copy(update={name: sorted(each) for name, each in inventories.items()})
-        new = new.model_copy(update={"lexicons": old.lexicons})
+        new = new.model_copy(update={"lexicons": old.lexicons, "glossers": old.glossers})
     vocabulary = new.model_copy(
         update={
             "words": sorted(words),

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from depspectrum.config.network_settings import NetworkSettings
 from depspectrum.config.parts import DECODERS
 from depspectrum.data.checks import complete_trees
-from depspectrum.data.sentences import UPOS, Sentence
+from depspectrum.data.sentences import GLOSS, MORPHEME_GLOSSES, MORPHEMES, UPOS, Sentence
 from depspectrum.models.engine import ParseOptions
 from depspectrum.models.networks.decoders.cells import CellDecoder
 from depspectrum.models.networks.decoders.common import Decoder
@@ -34,6 +34,7 @@ class TreeNetwork(Network):
     ) -> None:
         # So that its folder says what it predicts, and not what it would have learnt.
         learnt = tuple(lexicon.column for lexicon in vocabulary.lexicons)
+        learnt += (MORPHEMES, MORPHEME_GLOSSES) if MORPHEME_GLOSSES in vocabulary.glossers else ()
         if learnt != settings.auxiliary_targets:
             settings = settings.changed({"columns.names": learnt})
         super().__init__(settings, vocabulary, transformer_folder)
@@ -78,9 +79,18 @@ class TreeNetwork(Network):
             for decoder in self._cell_decoders:
                 forms = {x: decoder.lexicon.spelling(x, self.featurise.alphabet) for x in {*typed}}
                 parsed = decoder.annotate(parsed, [forms[x] for x in typed], states, options.keep)
-            return parsed
+            return [self._glossed(sentence, options.keep) for sentence in parsed]
 
-        return annotate if self.columns and not options.quick else of_trees
+        return annotate if self.settings.auxiliary_targets and not options.quick else of_trees
+
+    def _glossed(self, sentence: Sentence, keep: bool) -> Sentence:
+        glossers = self.vocabulary.glossers
+        if glosser := glossers.get(MORPHEME_GLOSSES):
+            # Its own `Gloss` is no person's, and must not keep a word from its morphemes.
+            bare, key = sentence.with_misc(GLOSS, None), confidence.confidence_key(MORPHEME_GLOSSES)
+            glossed = glosser.filled(bare, glosser.choices(bare), keep, key)
+            sentence = glossed.with_misc(GLOSS, sentence.misc(GLOSS))
+        return glossers[GLOSS].with_new_words(sentence) if GLOSS in glossers else sentence
 
 
 def _word_states(batch: Batch, encoded: Encoded) -> Tensor:

@@ -43,6 +43,12 @@ tagger:
   task: tagging
   decoder: {dropout: 0, loss: words}
 
+glosser:
+  task: glossing
+  inputs: {lemmas: false, tags: none}
+  ranking: {penalty: 2}
+  context: true
+
 stanza:
   task: parsing
   inputs?: {lemmas: false, tags: none, vectors: true}

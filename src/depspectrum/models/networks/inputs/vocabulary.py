@@ -6,9 +6,18 @@ from dataclasses import replace
 from typing import Self
 
 from depspectrum.config.network_settings import NetworkSettings, TaggerSettings
-from depspectrum.data.sentences import LEMMA, Sentence, composed, word_key
+from depspectrum.data.sentences import (
+    GLOSS,
+    LEMMA,
+    MORPHEME_GLOSSES,
+    MORPHEMES,
+    Sentence,
+    composed,
+    word_key,
+)
 from depspectrum.data.trees import roots_of
 from depspectrum.data.vectors.trimming import WordVectors
+from depspectrum.models.glossing.glosser import Glossed, Glosser
 from depspectrum.models.networks.inputs.lexicon import Lexicon
 from depspectrum.storage.records import Record, label_stem
 from depspectrum.tasks import TASKS
@@ -27,6 +36,7 @@ class Vocabulary(Record):
     vector_words: list[str]  # those with only a static vector
     vector_size: int | None
     lexicons: list[Lexicon] = []  # of the further columns that the treebank has
+    glossers: dict[str, Glosser] = {}  # for the `Gloss` of new words, and for `MGloss`
     feats: list[str] = []  # such as Case=Nom, if it reads them
 
     @classmethod
@@ -34,7 +44,15 @@ class Vocabulary(Record):
         cls, sentences: Sequence[Sentence], settings: NetworkSettings, vectors: WordVectors | None
     ) -> Self:
         columns = sorted(annotated(sentences, settings.auxiliary_targets), key=lambda x: x != LEMMA)
+        columns = [column for column in columns if column not in (MORPHEMES, MORPHEME_GLOSSES)]
         lexicons = [Lexicon.collect(column, sentences, LEMMA in columns) for column in columns]
+        wanted = annotated(sentences, settings.with_morphemes().auxiliary_targets)
+        readers = {GLOSS: Glossed.by_word, MORPHEME_GLOSSES: Glossed.by_morpheme}
+        glossers = {
+            column: Glosser.learnt(list(map(read, sentences)), new_words_only=column == GLOSS)
+            for column, read in readers.items()
+            if column in wanted
+        }
         sentences, inputs = [as_read(sentence, settings) for sentence in sentences], settings.inputs
         counts = word_counts(sentences)
         words = {w for w, n in counts.items() if inputs.words and n >= inputs.words.min_count}
@@ -52,6 +70,7 @@ class Vocabulary(Record):
             words=sorted(words),
             vector_words=[word for word in vectors.words if word not in words] if vectors else [],
             vector_size=vectors.values.shape[1] if vectors else None,
+            glossers=glossers,
             lexicons=[each for each in lexicons if each.slots],
             feats=sorted(
                 {x for s in sentences if inputs.feats for own in feats_of(s) for x in own}

@@ -1,0 +1,1 @@
+"""The glosser: analyses from known morphemes, and a choice among them in context."""
