@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: study test test-system gpu fuzz lint format docs reference install lock fixtures
+.PHONY: study test test-system gpu fuzz lint lint-pages format docs reference install lock fixtures
 
 study: $(INSTALLED)
 	$(BIN)/depspectrum run --no-hooks
@@ -34,6 +34,10 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+
+# The pages need no build. Their types are in comments, which this checks.
+lint-pages:
+	npx --yes --package typescript@5.9 tsc --project src/depspectrum/serving/pages/jsconfig.json
 
 format: $(INSTALLED)
 	$(BIN)/ruff format .

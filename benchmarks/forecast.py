@@ -4,7 +4,7 @@
 
 Models of 100 and 300 sentences parse 400 others. The real score is on the test set.
 `slope_kept` is the share of the curve's steepness between those sizes that holds further on.
-analysis/extrapolation.py takes its mean over the treebanks that are not left out.
+reports/statistics/curves.py takes its mean over the treebanks that are not left out.
 """
 
 import numpy as np
@@ -14,15 +14,17 @@ from benchmarks.small_runs import Runs, counts, shared_options
 from depspectrum.reports.statistics.curves import extrapolate
 from depspectrum.tasks import PARSING
 
-MODEL, MEASURED, SCORED, LATER = "lstm_self_trained", (100, 300), 400, 800
+MEASURED, SCORED, LATER = (100, 300), 400, 800
 
 
 def main() -> None:
-    given = shared_options(__doc__).parse_args()
+    options = shared_options(__doc__)
+    options.add_argument("--model", default="annotator_small")
+    given = options.parse_args()
     print("treebank,left_out,sentences,las_100,las_300,forecast,low,high,real,slope_kept")
     for name in given.treebanks or (*CHOSEN_ON, *LEFT_OUT):
         sample = Sample.shuffled(given.folder / name)
-        runs, unseen = Runs(sample, MODEL, given.work / "shuffled"), max(MEASURED)
+        runs, unseen = Runs(sample, given.model, given.work / "shuffled"), max(MEASURED)
         gold, curve = sample.pool[unseen:][:SCORED], {}
         for size in MEASURED:
             curve[size] = counts(

@@ -51,16 +51,16 @@ def _plain(sentence: Sentence) -> Sentence:
     return replace(sentence, lines=tuple(lines), word_lines=word_lines)
 
 
-def train_udpipe(train: Path, out: Path) -> None:
-    """With its defaults, and like ours with no dev set."""
+def train_udpipe(train: Path, out: Path, options: Sequence[str] = ("", "", "")) -> None:
+    """Like ours with no dev set. The options are its tokeniser's, tagger's and parser's."""
     reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
     # It can keep to one root only if that has no subtype.
     reader.setText(re.sub(r"\t0\troot[^\t]+", "\t0\troot", train.read_text(encoding="utf-8")))
     while reader.nextSentence(sentence := udpipe.Sentence()):
         sentences.push_back(sentence)
-    error, usual = udpipe.ProcessingError(), udpipe.Trainer.DEFAULT
+    error = udpipe.ProcessingError()
     parts = sentences, udpipe.Sentences()
-    model = udpipe.Trainer.train("morphodita_parsito", *parts, usual, usual, usual, error)
+    model = udpipe.Trainer.train("morphodita_parsito", *parts, *options, error)
     if error.occurred():
         raise RuntimeError(error.message)
     out.write_bytes(model)
@@ -117,7 +117,7 @@ def main() -> None:
     print("| System", *METRICS, "CPU minutes |", sep=" | ")
     for system in arguments.systems:
         model = work / system
-        trainer = train_udpipe if system == "udpipe" else partial(_train, system)
+        trainer = train_udpipe if system == "udpipe" else partial(train_ours, system)
         minutes = minutes_of(partial(trainer, train, model), work / f"{system}.minutes")
         sides = "".join(map(str, gold)), annotate_with(system, model, text)
         found = udeval.evaluate(*(udeval.load_conllu(io.StringIO(x), "", {}) for x in sides))
@@ -127,7 +127,7 @@ def main() -> None:
             print(gloss_errors(parts, arguments.part, model))
 
 
-def _train(model: str, train: Path, out: Path) -> None:
+def train_ours(model: str, train: Path, out: Path) -> None:
     depspectrum.train(model, train, None, out=out, calibration=False)
 
 

@@ -11,6 +11,8 @@ from depspectrum.tasks import PARSING
 
 CHOSEN_ON = ("UD_Wolof-WTB", "SUD_Naija-NSC", "SUD_Hausa-SouthernAutogramm")
 LEFT_OUT = ("UD_Bambara-CRB", "SUD_French-Rhapsodie")
+# Languages that XLM-R knows. The released parts are kept, since published scores are on them.
+KNOWN = ("UD_Afrikaans-AfriBooms", "SUD_French-GSD", "UD_Marathi-UFAL", "UD_Turkish-IMST")
 # The folders of MasakhaNER 2.0 whose spelling is near enough to a treebank's.
 NEWS = {"UD_Wolof-WTB": "wol", "UD_Bambara-CRB": "bam"}
 HELD_OUT = 450  # sentences in each of dev and test, or a fifth of the treebank
@@ -26,10 +28,14 @@ class Sample:
     @classmethod
     def shuffled(cls, treebank: Path) -> Self:
         """A treebank that is left out of all choices has no dev set."""
+        if treebank.name in KNOWN and any(treebank.glob("*-train.conllu")):
+            whole = cls.as_released(treebank)
+            pool = random.Random(0).sample(whole.pool, len(whole.pool))
+            return cls(whole.name, pool, whole.dev[:HELD_OUT], whole.test)
         sentences = list({each.wording: each for each in _trees(treebank)}.values())
         random.Random(0).shuffle(sentences)
         size = min(HELD_OUT, len(sentences) // 5)
-        end = 2 * size if treebank.name in CHOSEN_ON else size
+        end = 2 * size if treebank.name in CHOSEN_ON + KNOWN else size
         return cls(treebank.name, sentences[end:], sentences[size:end], sentences[:size])
 
     @classmethod

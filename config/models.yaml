@@ -194,7 +194,7 @@ models:
       average: 0.99
     resources: {threads: 1, memory_gb: 6, minutes: 120, gpu: false}
 
-  # The best from a few hundred sentences, with unannotated text or without.
+  # For a few hundred sentences, with unannotated text or without.
   hybrid_self_trained:
     extends: hybrid
     label: Self-trained hybrid
@@ -221,7 +221,7 @@ models:
     label: Self-trained LSTM
     inputs: {transformer: null}
 
-  # What `depspectrum advise` tries: the same two, with every further column that the treebank has.
+  # What `depspectrum advise` tries: those with every further column that the treebank has.
   annotator:
     extends: hybrid_self_trained
     label: Annotator
@@ -231,6 +231,25 @@ models:
     extends: annotator
     label: Small annotator
     inputs: {transformer: null}
+
+  # For a language that XLM-R knows.
+  annotator_large:
+    extends: annotator
+    label: Large annotator
+    inputs:
+      transformer:
+        source: {hub: FacebookAI/xlm-roberta-base, licence: MIT, megabytes: 1130}
+        layers: 10
+        mix: 6
+        pooling: ends
+        size: 256
+        dropout: 0.25
+        word_dropout: 0.1
+    tagger: {hidden: 192}
+    encoder: {hidden: 192}
+    decoder: {arc_size: 192, label_size: 64}
+    training: {lr: 6e-3}
+    resources: {memory_gb: 6}
 
   # TreeCRF parsers, with the inputs and sizes of `biaffine`.
   tree_crf:

@@ -263,7 +263,7 @@ def test_products_go_to_torch_if_its_private_operators_change(monkeypatch):
 
     monkeypatch.setattr(products, "_onednn", gone)
     monkeypatch.setattr(products, "_is_intel", lambda: False)
-    monkeypatch.setattr(products, "_has_onednn", products._has_onednn.__wrapped__)
+    monkeypatch.setattr(products, "has_onednn", products.has_onednn.__wrapped__)
     inputs, weight = torch.randn(3, 600), torch.randn(600, 600)
     torch.testing.assert_close(products.linear(inputs, weight), inputs @ weight.t())
 

@@ -20,6 +20,7 @@ from depspectrum.api import (
     score,
     train,
 )
+from depspectrum.api.servers import annotate, serve
 from depspectrum.common.errors import InputError
 from depspectrum.common.version import VERSION
 
@@ -38,6 +39,7 @@ __all__ = [
     "advise",
     "agree",
     "analyse",
+    "annotate",
     "bundle",
     "check",
     "compare",
@@ -47,6 +49,7 @@ __all__ = [
     "register",
     "results",
     "score",
+    "serve",
     "train",
 ]
 

@@ -12,7 +12,7 @@ def main() -> None:
     atexit.register(gc.freeze)  # or each job ends with a second's search of torch for garbage
     gc.set_threshold(700, 10, 1000)  # and importing torch would set off several such searches
     # torch's threads spin while they wait for each other. That pays only if no core is taken.
-    if os.getloadavg()[0] >= 1:
+    if hasattr(os, "getloadavg") and os.getloadavg()[0] >= 1:
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from depspectrum.cli.commands import app
     from depspectrum.cli.messages import plain_messages

@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import Any
 
 from depspectrum.advice import next_round
 from depspectrum.advice.advice_outputs import AdviceOutputs, require_inputs_elsewhere
 from depspectrum.advice.budget import measured_budget
 from depspectrum.advice.cross_validation import CrossValidation
+from depspectrum.advice.large_encoder import LARGE, USUAL, judged
 from depspectrum.advice.page import headline, render
 from depspectrum.advice.progress import ProgressBar
 from depspectrum.advice.results import Advice, calibrations, held_out, recommended
@@ -80,7 +82,9 @@ def advise(
         outputs = AdviceOutputs.claimed(folds, force, with_report=False)
         return _update(folds.within(last.budget), outputs, last, load_last, cores)
 
-    folds = CrossValidation.of(sentences, models, *options)
+    folds, why = CrossValidation.of(sentences, models, *options), ""
+    if not models and USUAL in folds.models and not _stands(earlier, folds, minutes):
+        folds, why = _with_fitting_encoder(folds, USUAL in changes.get("models", {}), options)
     if minutes:
         folds = folds.within(_budget(folds, minutes, cores or default_cores(), earlier, force))
     if (earlier.fingerprint or out.page.exists()) and not out.results.exists():
@@ -100,13 +104,38 @@ def advise(
         AdviceRecord(last_round=kept, unfinished=folds.fingerprint, budget=folds.budget).write(
             out.record
         )
-        return _advise_in_full(folds, outputs, checks, names, cores)
+        return _advise_in_full(folds, outputs, checks, names, cores, why)
+
+
+def _stands(earlier: AdviceRecord, folds: CrossValidation, minutes: float | None) -> bool:
+    """Whether this very advice has been given, so that no other model need be looked for."""
+    if minutes:
+        return bool(earlier.budget and earlier.budget.asked == _asked(folds, minutes))
+    return earlier.fingerprint == folds.fingerprint
+
+
+def _with_fitting_encoder(
+    folds: CrossValidation, has_own_usual: bool, options: Any
+) -> tuple[CrossValidation, str]:
+    """With the reason. The large encoder takes the usual one's place, unless that was changed."""
+    if not (encoder := folds.catalogue.models[LARGE].settings.pretrained):
+        return folds, ""
+    verdict = judged(folds.sentences, encoder)
+    log.info("%s", verdict.reason)
+    if verdict.is_known:
+        others = [name for name in folds.models if name != USUAL or has_own_usual]
+        folds = CrossValidation.of(folds.sentences, [*others, LARGE], *options)
+    return folds, verdict.reason
+
+
+def _asked(folds: CrossValidation, minutes: float) -> str:
+    return digest([folds.fingerprint, float(minutes)])
 
 
 def _budget(
     folds: CrossValidation, minutes: float, cores: int, earlier: AdviceRecord, force: bool
 ) -> Budget:
-    asked = digest([folds.fingerprint, float(minutes)])
+    asked = _asked(folds, minutes)
     if earlier.budget and earlier.budget.asked == asked:
         return earlier.budget
     AdviceOutputs.claimed(folds, force)  # so that a refusal does not wait for the measuring
@@ -120,6 +149,7 @@ def _advise_in_full(
     checks: CheckResult,
     source: str,
     cores: int | None,
+    why: str,
 ) -> Advised:
     out = folds.folder
     folds.write()
@@ -133,7 +163,7 @@ def _advise_in_full(
     outputs.take_model(ModelFolder(folds.final_model(best)), fitted)
     # Without a byte-order mark, Excel garbles the words.
     suspects = "\ufeff" + to_csv(advice.suspects_table())
-    outputs.report.write({out.suspects: suspects, out.page: render(advice, source)})
+    outputs.report.write({out.suspects: suspects, out.page: render(advice, source, why)})
     last, said = (
         next_round.round_of(best, folds, map(astuple, advice.extrapolations)),
         headline(advice),

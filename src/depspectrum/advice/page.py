@@ -37,7 +37,7 @@ def headline(advice: Advice) -> str:
     return "\n".join([_choice(advice), *_expectations(advice)])
 
 
-def render(advice: Advice, source: str) -> str:
+def render(advice: Advice, source: str, on_the_encoder: str = "") -> str:
     checks = advice.checks
     folders = Counter(s.user or Path(s.file).name for s in advice.folds.sentences)
     has_users = any(s.user for s in advice.folds.sentences)
@@ -55,6 +55,7 @@ def render(advice: Advice, source: str) -> str:
         folds=len(FOLDS),
         models=_models(advice),
         origins=" ".join(_origin(advice, model) for model in advice.parses),
+        on_the_encoder=on_the_encoder,
         shortcuts=_shortcuts(advice),
         example=_example(advice),
         extrapolations=_outlook(advice),

@@ -178,9 +178,10 @@ def load(folder: File, *, device: Device = "auto", trusted: bool = False) -> Par
     """
     from depspectrum.config import plugins
     from depspectrum.models.hub import model_folder
+    from depspectrum.models.opening import open_parser
 
     with plugins.restoring():
-        return _load(model_folder(Path(folder)), device, trusted)
+        return open_parser(model_folder(Path(folder)), device, trusted)
 
 
 def score(
@@ -327,25 +328,6 @@ def results(*, study: str | None = None, configfile: File | None = None) -> Resu
     from depspectrum.reports.frames import Results
 
     return Results.of(_plan(study, configfile))
-
-
-def _load(folder: Path, device: Device, trusted: bool) -> Parser:
-    from depspectrum.models.folder import require_trust, stored_settings, stored_tokeniser
-
-    settings = stored_settings(folder, trusted)
-    if not trusted:
-        require_trust(settings, folder, "use `parse --trusted`")
-
-    from depspectrum.models.devices import choose_device
-    from depspectrum.models.families import load_engine
-    from depspectrum.models.families.contract import Runtime
-    from depspectrum.models.parser import Parser
-    from depspectrum.storage.paths import ModelFolder
-    from depspectrum.storage.records import ModelRecord
-
-    engine = load_engine(folder, Runtime(choose_device(device)))
-    record = ModelRecord.read(ModelFolder(folder).record)
-    return Parser(engine, stored_tokeniser(folder), record.calibrations, record.learnt)
 
 
 def _plan(study: str | None, configfile: File | None) -> Plan:

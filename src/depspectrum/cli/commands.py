@@ -50,6 +50,17 @@ Tiers = Annotated[
         "glosses, tags, lemmas, translation or id. Repeatable.",
     ),
 ]
+Raw = Annotated[
+    bool, Option("--raw", help="Running text: let the model find its words and sentences.")
+]
+Lines = Annotated[
+    bool, Option("--lines", help="As --raw, and a line break always ends a sentence.")
+]
+TextColumn = Annotated[str | None, Option(help="The heading of a table's column of sentences.")]
+Port = Annotated[
+    int | None, Option(min=0, max=65535, help="By default, the first free one from 8001.")
+]
+Host = Annotated[str, Option(help="The address to listen on. The default is this machine alone.")]
 RootsOption = Annotated[
     RootCount, Option(help="How many words of a sentence may hang from the root.")
 ]
@@ -316,15 +327,9 @@ def parse(
             "--upload", help="Prepare it for ArboratorGrew, as --keep, --confidence and --rank do."
         ),
     ] = False,
-    raw: Annotated[
-        bool, Option("--raw", help="Running text: let the model find its words and sentences.")
-    ] = False,
-    lines: Annotated[
-        bool, Option("--lines", help="As --raw, and a line break always ends a sentence.")
-    ] = False,
-    column: Annotated[
-        str | None, Option(help="The heading of a table's column of sentences.")
-    ] = None,
+    raw: Raw = False,
+    lines: Lines = False,
+    column: TextColumn = None,
     tiers: Tiers = None,
     trees: Trees = None,
     device: Annotated[Device, Option(help="By default, a GPU if there is one.")] = "auto",
@@ -365,6 +370,58 @@ def parse(
         if not out:
             with parsed.open("rb") as text:
                 shutil.copyfileobj(text, sys.stdout.buffer)
+
+
+@app.command()
+def annotate(
+    files: Annotated[
+        list[Path], Argument(help="Anything that parse reads, or the folder of earlier work.")
+    ],
+    model: Annotated[
+        Path | None,
+        Option(help="A model folder to start from. Without one, it starts from nothing."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(help="The folder for your work. By default, NAME.annotated beside the file."),
+    ] = None,
+    port: Port = None,
+    host: Host = "127.0.0.1",
+    browser: Annotated[bool, Option(help="Open the page.")] = True,
+    raw: Raw = False,
+    lines: Lines = False,
+    column: TextColumn = None,
+    tiers: Tiers = None,
+    trees: Trees = None,
+    trusted: Trusted = False,
+) -> None:
+    """Correct trees in the browser while the model learns. Repeat the command to go on."""
+    depspectrum.annotate(
+        *files,
+        model=model,
+        out=out,
+        port=port,
+        host=host,
+        browser=browser,
+        raw=raw,
+        lines=lines,
+        column=column,
+        tiers=tiers or (),
+        trees=trees or (),
+        trusted=trusted,
+    )
+
+
+@app.command()
+def serve(
+    models: Annotated[list[Path], Argument(help="Model folders, or owner/name on the hub.")],
+    port: Port = None,
+    host: Host = "127.0.0.1",
+    device: Annotated[Device, Option(help="By default, a GPU if there is one.")] = "auto",
+    trusted: Trusted = False,
+) -> None:
+    """Answer UDPipe's REST protocol, and serve a page to try text on."""
+    depspectrum.serve(*models, port=port, host=host, device=device, trusted=trusted)
 
 
 @app.command()

@@ -56,7 +56,8 @@ class Transformer(Frozen):
     frozen: bool = False  # nothing in it is trained, so each sentence is encoded only once
     train_embeddings: bool = True  # its table of subword pieces too
     dropout: Fraction = 0.1  # on its output
-    precision: settings.Precision = "mixed"  # `mixed` is half precision on a GPU
+    # `mixed` is half precision on a GPU, and on a CPU 8 bits for a frozen encoder that bears it
+    precision: settings.Precision = "mixed"
     size: PositiveInt | None = None  # project its output down to this
     word_dropout: Fraction = 0  # how often training hides its whole output for a word
     # of a word's subword pieces; `ends` is the first beside the last

@@ -124,15 +124,14 @@ class Sentence:
     @property
     def tokens(self) -> list[Token]:
         """As they stand in the text, where a multiword token has several words."""
-        tokens, covered = [], 0
-        for cells in self._rows():
-            first, _, last = cells[ID].partition("-")
-            if first.isdecimal() and int(first) > covered:
-                covered = int(last or first)
-                is_joined = _misc_items(cells.get(MISC, "_")).get("SpaceAfter") == "No"
-                words = self.forms[int(first) - 1 : covered]
-                tokens.append(Token(cells[FORM], words, "" if is_joined else " "))
-        return tokens
+        return [
+            Token(cells[FORM], self.forms[words], "" if _is_joined(cells.get(MISC, "_")) else " ")
+            for cells, words in self._token_rows()
+        ]
+
+    @property
+    def misc_of_tokens(self) -> list[dict[str, str | None]]:
+        return [_misc_items(cells.get(MISC, "_")) for cells, _ in self._token_rows()]
 
     @property
     def surface(self) -> str:
@@ -265,6 +264,14 @@ class Sentence:
                 cells = (cell.strip(" ") or cell for cell in line.split("\t"))
                 yield {x: QUOTED.get(c, c) for x, c in zip(self.columns, cells, strict=False)}
 
+    def _token_rows(self) -> Iterator[tuple[dict[str, str], slice]]:
+        covered = 0
+        for cells in self._rows():
+            first, _, last = cells[ID].partition("-")
+            if first.isdecimal() and int(first) > covered:
+                covered = int(last or first)
+                yield cells, slice(int(first) - 1, covered)
+
     def _column(self, column: str) -> Sequence[str]:
         if column not in self.columns or not self.word_lines:
             return ["_"] * len(self)
@@ -324,6 +331,10 @@ def word_key(form: str) -> str:
 
 def cell_value(cell: str) -> str | None:
     return None if cell in ("_", "") or cell.isspace() else composed(cell)
+
+
+def _is_joined(misc: str) -> bool:
+    return "SpaceAfter" in misc and _misc_items(misc).get("SpaceAfter") == "No"
 
 
 def _misc_items(cell: str) -> dict[str, str | None]:

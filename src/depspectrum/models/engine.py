@@ -15,6 +15,7 @@ class ParseOptions:
     quick: bool = False  # a cheaper search will do
     keep: bool = False  # the heads, labels and tags that are there
     confidence: bool = False  # as the model has it, before any calibration
+    heads: bool = False  # with `confidence`, each word's chance of every head too
     examine: bool = False  # say how likely the input's own arcs are, where the parse differs
 
 

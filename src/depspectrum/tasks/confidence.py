@@ -30,6 +30,11 @@ def confidence_key(column: str) -> str:
     return f"Confidence[{column}]"
 
 
+def head_key(head: int) -> str:
+    """For each word's chance of having this head. It is never written."""
+    return f"head {head}"
+
+
 def confidence_keys(settings: ParserSettings, task: Task) -> list[str]:
     return [task.confidence, *map(confidence_key, settings.predicted_columns)]
 

@@ -1,6 +1,8 @@
 """Tokens as CoNLL-U, with enough of their spacing in MISC to give the text back."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 
 from depspectrum.common.errors import InputError
 from depspectrum.data.characters import is_blank
@@ -27,7 +29,10 @@ def sentences_of_file(path: TextFile, tokeniser: Tokeniser, at_lines: bool) -> I
     return _sentences(tokeniser.sentences(lines(), at_lines), str(path), blank_start(lines()))
 
 
-def sentence_of(tokens: Sequence[Token], source: str, line: int, before: str = "") -> Sentence:
+def sentence_of(
+    tokens: Sequence[Token], source: str, line: int, before: str = "", notes: Sequence[str] = ()
+) -> Sentence:
+    """`notes` has a further item of MISC for each token."""
     if sum(len(token.words) for token in tokens) > MAX_WORDS:
         raise InputError(
             f"{source}:{line}: no sentence ends within {MAX_WORDS:,} words. Split it, or if a "
@@ -36,14 +41,27 @@ def sentence_of(tokens: Sequence[Token], source: str, line: int, before: str = "
     forms = [on_one_line(token.form) for token in tokens]
     text = "".join(form + " " * bool(x.after) for form, x in zip(forms, tokens, strict=True))
     lines, count = [f"# text = {text.rstrip()}"], 0
-    for form, token in zip(forms, tokens, strict=True):
-        misc = _spacing("" if count else before, token, form)
+    for form, token, note in zip_longest(forms, tokens, notes):
+        misc = (
+            "|".join([*_spacing("" if count else before, token, form), *([note] if note else [])])
+            or "_"
+        )
         if len(token.words) > 1:
             lines.append(_row(f"{count + 1}-{count + len(token.words)}", form, misc))
             misc = "_"
         lines += (_row(str(n), word, misc) for n, word in enumerate(token.words, count + 1))
         count += len(token.words)
     return sentence_from_lines(lines, source, line)
+
+
+def text_of_tokens(sentence: Sentence) -> str:
+    """As it was typed, with the spaces after it."""
+    text = ""
+    for token, misc in zip(sentence.tokens, sentence.misc_of_tokens, strict=True):
+        typed = (misc.get(key) for key in ("SpacesBefore", "SpacesInToken", "SpacesAfter"))
+        before, inside, after = (each and _unescaped(each) for each in typed)
+        text += (before or "") + (inside or token.form) + (after or token.after)
+    return text
 
 
 def _sentences(groups: Iterable[list[Token]], source: str, before: str) -> Iterator[Sentence]:
@@ -58,13 +76,13 @@ def _row(number: str, form: str, misc: str) -> str:
     return "\t".join([number, form, *"_______", misc])
 
 
-def _spacing(before: str, token: Token, form: str) -> str:
+def _spacing(before: str, token: Token, form: str) -> list[str]:
     items = [f"SpacesBefore={_escaped(before)}"] if before else []
     if token.form != form:
         items.append(f"SpacesInToken={_escaped(token.form)}")
     if token.after != " ":
         items.append(f"SpacesAfter={_escaped(token.after)}" if token.after else "SpaceAfter=No")
-    return "|".join(items) or "_"
+    return items
 
 
 def _escaped(text: str) -> str:
@@ -73,3 +91,11 @@ def _escaped(text: str) -> str:
         return f"\\u{number:04X}" if number <= 0xFFFF else f"\\U{number:08X}"
 
     return "".join(_ESCAPES.get(x) or (by_number(x) if is_blank(x) else x) for x in text)
+
+
+def _unescaped(text: str) -> str:
+    def character(found: re.Match[str]) -> str:
+        by_number = chr(int(found[0][2:], 16)) if found[0][2:] else found[0]
+        return next((x for x, escape in _ESCAPES.items() if escape == found[0]), by_number)
+
+    return re.sub(r"\\(u(?!D[89A-F])[0-9A-F]{4}|U000[1-9A-F][0-9A-F]{4}|.)", character, text)

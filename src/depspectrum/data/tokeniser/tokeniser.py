@@ -72,7 +72,7 @@ class Tokeniser(Record):
         if not (is_small and visible(last[-1].form) == "." and not last[0].after):
             return False
         word = self._key(last[0].form)
-        is_unseen = self.has_capitals and word not in self._known_words
+        is_unseen = self.has_capitals and word not in self.known_words
         return bool(
             pattern(f"{_INITIALS}|{_ABBREVIATION}" if is_unseen else _INITIALS).fullmatch(word)
         )
@@ -131,9 +131,7 @@ class Tokeniser(Record):
         token, expansion = key(read), None
         if token not in self.expansion_of:
             fitting = (each for each in self.expansions if each.fits(token))
-            odds = {
-                e: e.case(read, self._known_words).odds(self.unseen_expansions) for e in fitting
-            }
+            odds = {e: e.case(read, self.known_words).odds(self.unseen_expansions) for e in fitting}
             expansion = max((e for e in odds if odds[e] > 0), key=odds.__getitem__, default=None)
         elif (number := self.expansion_of[token]) is not None:
             expansion = self.expansions[number]
@@ -152,7 +150,7 @@ class Tokeniser(Record):
         return lru_cache(_REMEMBERED_CHUNKS)(self._cut)
 
     @cached_property
-    def _known_words(self) -> set[str]:
+    def known_words(self) -> set[str]:
         return set(self.words)
 
     @cached_property

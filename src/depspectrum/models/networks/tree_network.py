@@ -1,6 +1,7 @@
 """An encoder and a decoder, from sentences to trees: around kept cells, and with confidences."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -119,6 +120,7 @@ class Annotator:
         if options.keep or options.confidence:
             scores = self.decoder.head_scores(states, heads, batch).double().log_softmax(2)
             scores = scores.nan_to_num(nan=_LEAST_SCORE).clamp(min=_LEAST_SCORE)
+            free = scores  # of what is kept
         if options.keep:
             allowed = _allowed_heads(given, batch, self.roots)
             heads = _within(allowed, heads, scores, batch)
@@ -143,6 +145,8 @@ class Annotator:
             head_chances = _split(marginals(scores, batch)[batch.word_mask], given)
             rows = zip(given, parsed, head_chances, _split(labels.softmax(1), given), strict=True)
             parsed = [self._with_chances(*row) for row in rows]
+        if options.confidence and options.heads:
+            parsed = list(map(_with_heads, parsed, _split(free.exp()[batch.word_mask], given)))
         if options.confidence and encoded.tag_scores is not None:
             of_tags = _split(encoded.tag_scores.softmax(2).amax(2)[batch.word_mask], given)
             parsed = list(map(self._with_tag_chances, given, parsed, of_tags))
@@ -181,6 +185,12 @@ class Annotator:
                 yield labels[word, self.label_numbers[label]].item()
             else:
                 yield None
+
+
+def _with_heads(sentence: Sentence, chances: Tensor) -> Sentence:
+    columns = enumerate(chances.T[: len(sentence) + 1].tolist())
+    of_heads = {confidence.head_key(head): column for head, column in columns}
+    return replace(sentence, confidences={**sentence.confidences, **of_heads})
 
 
 def _split(by_word: Tensor, sentences: Sequence[Sentence]) -> Sequence[Tensor]:

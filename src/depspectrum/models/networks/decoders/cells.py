@@ -13,6 +13,7 @@ from torch.nn.functional import nll_loss
 from depspectrum.data.sentences import Sentence
 from depspectrum.models.networks.inputs.batches import BLANK
 from depspectrum.models.networks.inputs.lexicon import Lexicon
+from depspectrum.models.networks.kernels.products import linear
 from depspectrum.models.networks.kernels.tensors import upload
 from depspectrum.tasks.columns import NOTHING
 from depspectrum.tasks.confidence import confidence_key
@@ -40,7 +41,9 @@ class CellDecoder(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         """[words, size] to log-probabilities [words, slots, choices]."""
-        scores = nn.functional.pad(self.scorer(states), (0, 1), value=-torch.inf)
+        scores = nn.functional.pad(
+            linear(states, self.scorer.weight, self.scorer.bias), (0, 1), value=-torch.inf
+        )
         in_slots = scores.index_select(1, self.places.flatten()).unflatten(1, self.places.shape)
         return in_slots.log_softmax(2)
 

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Self
 
-import torch
 from torch import Tensor, nn
 
 from depspectrum.config.parts import GraphDecoder, PointerDecoder, starts_from_xavier
@@ -67,7 +66,18 @@ class PairedBiaffine(Biaffine):
         """[words, size] twice, to [words, labels]."""
         x, y = (nn.functional.pad(each, (0, 1), value=1) for each in (dependents, heads))
         halves = linear(y, self.weight.flatten(0, 1)).unflatten(1, (self.n_out, -1))
-        return torch.bmm(halves, x[:, :, None]).squeeze(2) / self.n_in**self.scale
+        return (halves * x[:, None]).sum(2) / self.n_in**self.scale
+
+
+class ArcBiaffine(Biaffine):
+    """SuPar's biaffine product, with its larger half as one matrix product."""
+
+    def forward(self, dependents: Tensor, heads: Tensor) -> Tensor:
+        """[batch, length, size] twice, to [batch, dependent, head]."""
+        weight = self.weight[0]
+        y = nn.functional.pad(heads, (0, 1), value=1) if self.bias_y else heads
+        halves = linear(dependents, weight[:-1].t(), weight[-1])
+        return halves @ y.mT / self.n_in**self.scale
 
 
 def arc_scorer(
@@ -79,9 +89,9 @@ def arc_scorer(
 
     A softmax over heads needs no score for a dependent alone, and so no second bias.
     """
-    scorer = Biaffine(settings.arc_size, scale=0.5 if settings.scale else 0, bias_y=both_biases)
+    scorer = ArcBiaffine(settings.arc_size, scale=0.5 if settings.scale else 0, bias_y=both_biases)
     if starts_from_xavier(settings):
-        for layer in (*perceptrons, scorer):
+        for layer in nn.ModuleList([*perceptrons, scorer]):
             for weight in layer.parameters():
                 nn.init.xavier_uniform_(weight.view(-1, weight.shape[-1]))
     return scorer

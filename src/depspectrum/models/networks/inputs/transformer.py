@@ -20,6 +20,8 @@ from depspectrum.models.networks.inputs.pieces import (
     load_tokenizer,
     unloadable,
 )
+from depspectrum.models.networks.kernels.int8 import freeze
+from depspectrum.models.networks.kernels.products import linear
 
 REMEMBER_BATCH_TOKENS = 2000
 # On a GPU, transformers would otherwise fetch code from the hub, which a compute node cannot reach.
@@ -35,16 +37,18 @@ class TransformerEmbedding(nn.Module):
         self.tokenizer = load_tokenizer(folder)
         self.pretrained = _load(folder, settings.layers)
         config = self.pretrained.config
-        self.size: int = settings.size or config.hidden_size
+        width = config.hidden_size * (2 if settings.pooling == "ends" else 1)
+        self.size: int = settings.size or width
         self.padding: int = config.pad_token_id or 0
         # RoBERTa's positions start at 2.
         positions = min(config.max_position_embeddings - 2, self.tokenizer.model_max_length)
         self.splitter = PieceSplitter(self.tokenizer, positions)
         self.mix = ScalarMix(min(settings.mix, config.num_hidden_layers))
         self.dropout = nn.Dropout(settings.dropout)
-        self.projection = nn.Linear(config.hidden_size, self.size) if settings.size else None
-        untrained = self.pretrained if settings.frozen else self.pretrained.get_input_embeddings()
-        untrained.requires_grad_(False)
+        self.projection = nn.Linear(width, self.size) if settings.size else None
+        self.pretrained.get_input_embeddings().requires_grad_(False)
+        if settings.frozen:
+            freeze(self.pretrained, may_round=settings.precision == "mixed")
         self.remembered: dict[tuple[str, ...], Tensor] = {}
 
     def train(self, mode: bool = True) -> Self:
@@ -60,7 +64,7 @@ class TransformerEmbedding(nn.Module):
             layers = self._layers(sentences)
         words = self.mix(layers.to(batch.mask.device).unbind(1))
         if self.projection:
-            words = self.projection(words)
+            words = linear(words, self.projection.weight, self.projection.bias)
         if self.settings.word_dropout:
             words = nn.functional.dropout1d(words, self.settings.word_dropout, self.training)
         states = words.new_zeros(batch.mask.numel(), self.size)
@@ -88,8 +92,8 @@ class TransformerEmbedding(nn.Module):
                 attention_mask=pieces.mask.long(),
                 output_hidden_states=True,
             ).hidden_states
-        mixed = torch.cat(layers[-self.mix.n_layers :], dim=2).float().flatten(0, 1)
-        return pooled(mixed, pieces, self.settings.pooling).unflatten(1, (self.mix.n_layers, -1))
+        mixed = (layer.float().flatten(0, 1) for layer in layers[-self.mix.n_layers :])
+        return torch.stack([pooled(x, pieces, self.settings.pooling) for x in mixed], dim=1)
 
     def start_training(self, pieces: Iterable[int]) -> None:
         if self.settings.lora:
@@ -141,6 +145,8 @@ class RowsInUse(nn.Module):
 
 def pooled(states: Tensor, pieces: batches.PieceBatch, pooling: str) -> Tensor:
     """From `[windows x width, size]` to `[positions, size]`."""
+    if pooling == "ends":
+        return torch.cat([pooled(states, pieces, end) for end in ("first", "last")], dim=1)
     if pooling in ("mean", "max"):
         return nn.functional.embedding_bag(pieces.places, states, pieces.offsets, mode=pooling)
     # The last piece stands just before the next word's first, and 0 - 1 is the last of all.

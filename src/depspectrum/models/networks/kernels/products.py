@@ -17,19 +17,24 @@ from torch.autograd.function import once_differentiable
 from depspectrum.models.devices import processor_name
 
 _ROW_STEP = 32
-MIN_WEIGHTS = 300_000  # below this, oneDNN's longer set-up costs more than it saves
+# Below these, oneDNN's longer set-up costs more than it saves.
+MIN_WEIGHTS, _MIN_MULTIPLICATIONS = 300_000, 10_000_000
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """`torch.nn.functional.linear`"""
-    if not _gains(weight):
+    if not _gains(weight, inputs.shape[:-1].numel()):
         return torch.nn.functional.linear(inputs, weight, bias)
-    rows = inputs.flatten(0, -2)
     if torch.is_grad_enabled():
-        return _Linear.apply(rows, weight, bias).unflatten(0, inputs.shape[:-1])
-    # oneDNN compiles and keeps a kernel for each shape. Epochs repeat theirs; new text does not.
+        return _Linear.apply(inputs.flatten(0, -2), weight, bias).unflatten(0, inputs.shape[:-1])
+    return in_whole_steps(lambda rows: _onednn(rows, weight, bias), inputs)
+
+
+def in_whole_steps(product: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
+    """oneDNN compiles and keeps a kernel for each shape, and new text has ever new ones."""
+    rows = inputs.flatten(0, -2)
     rounded = torch.nn.functional.pad(rows, (0, 0, 0, -len(rows) % _ROW_STEP))
-    return _onednn(rounded, weight, bias)[: len(rows)].unflatten(0, inputs.shape[:-1])
+    return product(rounded)[: len(rows)].unflatten(0, inputs.shape[:-1])
 
 
 def repeated_linear(weight: Tensor, rows: int) -> Callable[[Tensor], Tensor]:
@@ -42,14 +47,20 @@ def repeated_linear(weight: Tensor, rows: int) -> Callable[[Tensor], Tensor]:
 
 
 def weight_gradient(d_output: Tensor, inputs: Tensor, weight: Tensor) -> Tensor:
-    if _gains(weight) and len(inputs):
+    if _gains(weight, len(inputs)) and len(inputs):
         return _onednn(d_output.t(), inputs.t())
     return d_output.t() @ inputs
 
 
-def _gains(weight: Tensor) -> bool:
-    large_fp32 = weight.dtype == torch.float32 and weight.numel() >= MIN_WEIGHTS
-    return weight.is_cpu and large_fp32 and not _is_intel() and _has_onednn()
+def _gains(weight: Tensor, rows: int = 1) -> bool:
+    is_large = weight.numel() >= MIN_WEIGHTS or rows * weight.numel() >= _MIN_MULTIPLICATIONS
+    return (
+        weight.is_cpu
+        and weight.dtype == torch.float32
+        and is_large
+        and not _is_intel()
+        and has_onednn()
+    )
 
 
 @cache
@@ -58,7 +69,7 @@ def _is_intel() -> bool:
 
 
 @cache
-def _has_onednn() -> bool:
+def has_onednn() -> bool:
     """The two operators are private, so another release of torch may lack or change them."""
     if not (torch.backends.mkldnn.is_available() and platform.machine() == "x86_64"):
         return False
@@ -82,7 +93,8 @@ class _Linear(torch.autograd.Function):
 
     @staticmethod
     @once_differentiable
-    def backward(context: Any, d_output: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+    def backward(context: Any, d_output: Tensor) -> tuple[Tensor | None, Tensor, Tensor | None]:
         inputs, weight = context.saved_tensors
         d_bias = d_output.sum(0) if context.needs_input_grad[2] else None
-        return _onednn(d_output, weight.t()), weight_gradient(d_output, inputs, weight), d_bias
+        d_inputs = _onednn(d_output, weight.t()) if context.needs_input_grad[0] else None
+        return d_inputs, weight_gradient(d_output, inputs, weight), d_bias

@@ -43,7 +43,8 @@ class _Recurrence(torch.autograd.Function):
         hidden = weight.shape[1]
         gates = projected.clone()  # activated in place: input, forget, candidate, output
         cells, squashed, states = gates.new_empty(3, len(gates), hidden).unbind()
-        state_in, cell_in = gates.new_zeros(2, len(gates), hidden).unbind()
+        state_in, cell_in = gates.new_empty(2, len(gates), hidden).unbind()
+        state_in[: sizes[0]] = cell_in[: sizes[0]] = 0
         recurrent = repeated_linear(weight, sizes[0])
         state = cell = None
         tensors = (gates, cells, squashed, states, state_in, cell_in)

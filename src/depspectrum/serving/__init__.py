@@ -1,0 +1,1 @@
+"""The two servers and their pages: UDPipe's protocol, and correcting trees."""
