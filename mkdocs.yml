@@ -26,9 +26,12 @@ nav:
   - Home: index.md
   - Tutorials:
       - For a linguist: tutorials/linguist.md
+      - For a field linguist: tutorials/glossing.md
       - For a researcher: tutorials/researcher.md
   - Guides:
+      - guides/browser.md
       - guides/annotating.md
+      - guides/interlinear.md
       - guides/training.md
       - guides/parsing.md
       - guides/scoring.md

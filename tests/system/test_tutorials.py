@@ -13,7 +13,7 @@ from tests.support.commands import ROOT, call, write_yaml
 
 pytestmark = pytest.mark.system
 
-INSTALLING = ("git clone ", "cd depspectrum", "make install ")
+LEFT_OUT = ("git clone ", "cd depspectrum", "make install ", "depspectrum annotate ")
 TINY = {
     "encoder": {"hidden": 16},
     "decoder": {"arc_size": 16, "label_size": 16},
@@ -29,7 +29,7 @@ def blocks(tutorial, language):
 
 def commands(tutorial):
     lines = "".join(blocks(tutorial, "sh")).splitlines()
-    return [line for line in lines if not line.startswith(INSTALLING)]
+    return [line for line in lines if not line.startswith(LEFT_OUT)]
 
 
 def run(lines, folder):
@@ -72,3 +72,17 @@ def test_the_linguists_advice(tmp_path):
     run(with_a_tiny_annotator([export, advise], tmp_path), tmp_path)
     assert (tmp_path / "advice/report.html").exists()
     assert (tmp_path / "advice/model/parser.json").exists()
+
+
+def test_the_glossing_tutorial(tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    *first, train, parse, advise = commands("glossing")
+    run(first, tmp_path)
+    glossed = (file := tmp_path / "texts/new.eaf").read_text(encoding="utf-8")
+    assert all(f">{gloss}<" in glossed for gloss in ("goat-PL", "lupe-ta", "?moon=DEF"))
+    corrected = re.sub("machine_tree = [^<]*", "ok", glossed.replace("?moon", "moon"), count=1)
+    file.write_text(corrected, encoding="utf-8")
+    output = run([train, parse, advise], tmp_path)
+    assert "training on 26 sentences" in output
+    assert "MGloss=moon-PL" in output
+    assert "Expect to correct" in (tmp_path / "advice/report.html").read_text(encoding="utf-8")

@@ -222,8 +222,8 @@ def unreviewed_notice(count: int) -> str:
     return (
         f"Left out {count:,} trees that may be a parser's, or that nobody has changed since "
         "`parse`; `check --unreviewed` lists them. Correct or validate them, or accept them by "
-        f"changing `# {MARK}` to `# {REVIEWED}`. `--trees parser` or `--trees last` uses that "
-        "user's where nobody has made a tree."
+        f"changing `# {MARK}` to `# {REVIEWED}`, or in interlinear text `model_mark` to ok. "
+        "`--trees parser` or `--trees last` uses that user's where nobody has made a tree."
     )
 
 

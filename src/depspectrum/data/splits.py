@@ -199,7 +199,8 @@ def _deal(groups: Iterable[list[Sentence]], wanted: Sequence[int]) -> list[list[
 
 def _groups(pooled: Iterable[Sentence], usable: Iterable[Sentence], settings: Split) -> Parts:
     """Dropped sentences are walked too, because one may carry a `# newdoc` line."""
-    keep = set(map(id, usable))
+    # A task may have kept only the people's part of a sentence.
+    keep = {id(source): each for each in usable for source in (each.as_saved, each)}
     groups: Parts = {}
     document = 0
     for number, sentence in enumerate(pooled):
@@ -211,7 +212,7 @@ def _groups(pooled: Iterable[Sentence], usable: Iterable[Sentence], settings: Sp
         else:  # the folds must agree on where each copy is, whichever of them is the test set
             key = "\t".join(sentence.wording) if settings.folds else str(number)
         if id(sentence) in keep:
-            groups.setdefault(key, []).append(sentence)
+            groups.setdefault(key, []).append(keep[id(sentence)])
     return groups
 
 

@@ -63,7 +63,7 @@ def model_card(run: RunRecord, treebank: About, learnt_columns: Sequence[str]) -
     origins += filter(None, [pretrained_name(settings)])
     has_address = settings.prompting and settings.prompting.endpoint
     flag = " --trusted" if settings.RUNS_COMMANDS or has_address or settings.plugins else ""
-    kind = "conllu" if task.has_uploads else "txt"
+    kind = "conllu" if task.has_uploads or task.predicts == "glosses" else "txt"
     lines = [
         _front_matter(settings, treebank, dev),
         f"# A {task.terms.title}, made with depspectrum\n",
@@ -104,7 +104,8 @@ def _front_matter(settings: ParserSettings, treebank: About, dev: dict[str, floa
 def _what_it_holds(settings: ParserSettings) -> str:
     said = (
         "The folder holds sorted lists of the training set's words, with any lemmas and glosses, "
-        "and of pairs of words around punctuation. It also has a hash of each training sentence, "
+        "and of pairs of words around punctuation. With glosses, it has pairs of a gloss and a "
+        "word near it or in its translation. It also has a hash of each training sentence, "
         "by which someone who has a sentence can tell that it was used."
     )
     said += (

@@ -141,7 +141,9 @@ def _with_peoples_glosses(sentence: Sentence) -> Sentence:
     """Its tree may be a parser's and its glosses a person's, or the other way round."""
     own = peoples_part(sentence)
     is_models = not any(own.glosses) and {GLOSS, MORPHEME_GLOSSES} & {*marked_columns(sentence)}
-    return replace(own, unreviewed=bool(is_models))
+    if own is sentence and not is_models:
+        return sentence
+    return replace(own, unreviewed=bool(is_models), as_saved=sentence)
 
 
 def _faults(sentence: Sentence) -> Iterator[Fault]:

@@ -34,6 +34,7 @@ const CHOOSING =
 const RESTING = "Click a word and then its head. Click a label or a cell to type it.";
 
 const tree = byId("tree", HTMLElement);
+const overview = byId("text", HTMLElement);
 const note = byId("note", HTMLInputElement);
 const help = byId("help", HTMLDialogElement);
 
@@ -46,9 +47,9 @@ function draw() {
   const used = [...USUAL_ROWS, ...sentence.columns, ...rowsIn([sentence])];
   const rows = Object.keys(ROWS).filter((column) => used.includes(column));
   const look = { rows, selected, candidate, hasArcs: true, isEditable: true };
-  const { picture, above, tops } = drawTree(sentence, look);
+  const { picture, above, tops, height } = drawTree(sentence, look);
   tree.replaceChildren(picture);
-  byId("sheet", HTMLElement).dir = sentence.rightToLeft ? "rtl" : "ltr";
+  overview.dir = byId("sheet", HTMLElement).dir = sentence.rightToLeft ? "rtl" : "ltr";
   const names = rows.map((column, row) => {
     const key = Object.keys(COLUMN_OF_KEY).find((each) => COLUMN_OF_KEY[each] === column) ?? "";
     const name = html(
@@ -61,13 +62,32 @@ function draw() {
     return name;
   });
   byId("rows", HTMLElement).replaceChildren(...names);
+  byId("rows", HTMLElement).style.height = `${height}px`;
   byId("place", HTMLElement).textContent = `${sentence.name}${sentence.done ? " · accepted" : ""}`;
-  byId("text", HTMLElement).textContent = sentence.text;
+  overview.replaceChildren(...wordsInALine(sentence));
   byId("translation", HTMLElement).textContent = sentence.translation;
   if (document.activeElement !== note) note.value = sentence.note;
   markCurrent(indexOfSentence());
   if (!pressed)
     partOf(candidate ?? selected)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+/**
+ * A long tree does not fit the screen, so its words can be chosen here too.
+ * @param {OpenSentence} sentence
+ */
+function wordsInALine({ words }) {
+  const { selected, candidate } = state;
+  const { head, heads } = words[selected - 1] ?? { head: null, heads: {} };
+  return words.flatMap((word, index) => {
+    const place = index + 1;
+    const shown = html("bdi", { "data-word": place }, word.form);
+    shown.classList.toggle("selected", place === selected);
+    shown.classList.toggle("head", place === (candidate ?? head) && place !== selected);
+    shown.classList.toggle("likely", candidate !== null && Boolean(heads[place]));
+    shown.classList.toggle("doubted", isDoubted(word, "DEPREL"));
+    return index ? [" ", shown] : [shown];
+  });
 }
 
 /**
@@ -290,6 +310,14 @@ document.onpointerup = document.onpointercancel = (event) => {
   const word = pressed && event.type === "pointerup" ? targetOf(event)?.word : undefined;
   pressed = false;
   if (word !== undefined && word !== state.selected) setHead(word);
+};
+
+/** @param {PointerEvent} event */
+overview.onpointerdown = (event) => {
+  const word = targetOf(event)?.word;
+  if (!word || event.button) return;
+  if (state.candidate === null) select(word, word);
+  else setHead(word);
 };
 
 byId("list", HTMLElement).onclick = ({ target }) => {

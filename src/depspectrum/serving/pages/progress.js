@@ -75,6 +75,6 @@ function chartOf(points) {
     ...places.map(([cx, cy]) => svg("circle", { cx, cy, r: 2.2 })),
     svg("text", { x: LEFT - 4, y: TOP + 4 }, String(most)),
     svg("text", { x: LEFT - 4, y: floor }, "0"),
-    svg("text", { x: WIDTH, y: HEIGHT - 3 }, `${Math.round(latest)} after ${last} accepted`),
+    svg("text", { x: WIDTH, y: HEIGHT - 3 }, `lately ${Math.round(latest)}, at sentence ${last}`),
   );
 }

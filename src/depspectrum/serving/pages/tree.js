@@ -19,8 +19,9 @@ export const ROWS = {
 const FONT = '"Noto Sans", "Charis SIL", "Doulos SIL", "Segoe UI", "DejaVu Sans", sans-serif';
 const COLOURS = { own: "#1c2128", guessed: "#0b62a4", doubted: "#b84a00", faint: "#7d8791" };
 const [FORM_SIZE, CELL_SIZE, LABEL_SIZE] = [17, 12.5, 12];
-const [FORM_ROW, CELL_ROW, LINE, LEVEL, GAP, MARGIN] = [46, 24, 15, 27, 18, 6];
-const [WIDEST_CELL, TALLEST_ARCS] = [220, 300];
+const [FORM_ROW, CELL_ROW, LINE, LEVEL, GAP, MARGIN] = [50, 24, 14, 27, 16, 6];
+const LABEL_REACH = 110; // from its word, so that both are in view
+const [WIDEST_CELL, TALLEST_ARCS] = [220, 240];
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (
   document.createElement("canvas").getContext("2d")
@@ -43,6 +44,11 @@ export function drawTree(sentence, look) {
   const { words, rightToLeft } = sentence;
   const hasRoot = look.hasArcs && look.isEditable;
   const widths = [hasRoot ? 56 : 0, ...words.map((word) => widthOf(word, look.rows))];
+  for (const [index, { head, cells }] of words.entries()) {
+    if (!head || Math.abs(head - index - 1) > 1) continue;
+    const needed = 2 * (measured(cells.DEPREL ?? "", LABEL_SIZE) + 30) - widths[head];
+    widths[index + 1] = Math.max(widths[index + 1], needed);
+  }
   const width = widths.reduce((a, b) => a + b) + 2 * MARGIN;
   let reached = MARGIN;
   const middles = widths.map((each) => {
@@ -73,7 +79,7 @@ export function drawTree(sentence, look) {
   });
   // Labels go over every line, and the selected arc over the others.
   if (look.hasArcs) picture.append(...arcs.map((x) => x.line), ...arcs.map((x) => x.label));
-  return { picture, above, tops };
+  return { picture, above, tops, height };
 }
 
 /**
@@ -135,9 +141,13 @@ function linesOf(word, column) {
  * @param {string[]} rows
  */
 function widthOf(word, rows) {
-  const cells = rows.flatMap((column) => linesOf(word, column)).map((x) => measured(x, CELL_SIZE));
-  const label = measured(word.cells.DEPREL ?? "", LABEL_SIZE) + 8;
-  return Math.max(26, label, measured(word.form, FORM_SIZE), ...cells) + GAP;
+  const cells = rows.flatMap((x) => linesOf(word, x).map((line) => measured(line, sizeOf(x))));
+  return Math.max(30, measured(word.form, FORM_SIZE), ...cells) + GAP;
+}
+
+/** @param {string} column */
+function sizeOf(column) {
+  return column === "FEATS" ? CELL_SIZE - 2 : CELL_SIZE;
 }
 
 /**
@@ -166,7 +176,7 @@ function drawWord(sentence, look, place, x, width, tops) {
   group.append(svg("rect", { ...box, ...shape, "pointer-events": "all", class: "form" }));
   const colour = word ? COLOURS.own : COLOURS.faint;
   group.append(text(word?.form ?? "root", x, 29, word ? FORM_SIZE : CELL_SIZE, colour));
-  if (chance) group.append(text(`${Math.round(100 * chance)}%`, x, 40, 9, "#12552f"));
+  if (chance) group.append(text(`${Math.round(100 * chance)}%`, x, 44, 9, "#12552f"));
   for (const [row, column] of word ? look.rows.entries() : []) {
     const cell = svg("g", { "data-column": column, class: "cell" });
     const area = { y: tops[row], height: tops[row + 1] - tops[row], "pointer-events": "all" };
@@ -174,7 +184,9 @@ function drawWord(sentence, look, place, x, width, tops) {
     const lines = linesOf(word, column);
     for (const [number, line] of (lines[0] || !look.isEditable ? lines : ["·"]).entries()) {
       const y = tops[row] + 16 + number * LINE;
-      cell.append(text(line, x, y, CELL_SIZE, lines[0] ? colourOf(word, column) : COLOURS.faint));
+      cell.append(
+        text(line, x, y, sizeOf(column), lines[0] ? colourOf(word, column) : COLOURS.faint),
+      );
     }
     group.append(cell);
   }
@@ -201,7 +213,7 @@ function drawArc(word, place, middles, top, look) {
       const [first, second] = [start + 8 * side, end - 8 * side];
       path = `M${start} 0V${top + 8}Q${start} ${top} ${first} ${top}H${second}`;
       path += `Q${end} ${top} ${end} ${top + 8}V-5`;
-      middle = (start + end) / 2;
+      middle = end - side * Math.min(Math.abs(start - end) / 2, LABEL_REACH);
     }
     const weight = place === look.selected ? 2.6 : doubted ? 1.8 : 1.1;
     const stroke = {
