@@ -72,9 +72,8 @@ def annotate(model: Path, pool: list[Sentence], scratch: Path) -> None:
             time.sleep(10 * (trees in files))
             times = answer_times(server.url, places)
             assert status()["training"] == (trees in files)
-        print(
-            f"{label}: {len(places):,} sentences open in {opened:.1f} s, with the model in {ready:.1f} s; {times}"
-        )
+        print(f"{label}: {len(places):,} sentences open in {opened:.1f} s.", end=" ")
+        print(f"The model is ready in {ready:.1f} s. {times}")
 
 
 def serve(model: Path, pool: list[Sentence]) -> None:
@@ -90,14 +89,10 @@ def serve(model: Path, pool: list[Sentence]) -> None:
         for start in range(0, len(texts), REQUESTS):
             started = time.perf_counter()
             found = list(clients.map(ask, texts[start : start + REQUESTS]))
-            rate, memory = (
-                REQUESTS / (time.perf_counter() - started),
-                psutil.Process(server.pid).memory_info().rss,
-            )
+            rate = REQUESTS / (time.perf_counter() - started)
+            megabytes = psutil.Process(server.pid).memory_info().rss / 1e6
             same = "" if start else f", {sum(map(str.__eq__, found, expected))} as parse gives them"
-            print(
-                f"{REQUESTS} requests of five sentences: {rate:.0f} a second, {memory / 1e6:.0f} MB{same}"
-            )
+            print(f"{REQUESTS} requests: {rate:.0f} a second, {megabytes:.0f} MB{same}")
 
 
 def main() -> None:

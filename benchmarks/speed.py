@@ -13,7 +13,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from pathlib import Path
@@ -30,6 +29,15 @@ REPEATS = 3
 WORDS = 100_000
 DEPSPECTRUM = ("-m", "depspectrum")
 WORKER = ("-m", "benchmarks.worker")
+# A child's peak memory starts at its parent's, so a small process stands between.
+LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+used, wall = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter() - started
+print("", used.ru_utime + used.ru_stime, wall, used.ru_maxrss * 1024 / 1e6, file=sys.stderr)
+sys.exit(status)
+"""
 
 
 class Bench:
@@ -49,18 +57,14 @@ class Bench:
 
     def process(self, *arguments: object) -> tuple[str, float, float, float]:
         """A Python process's output, its seconds, its wall seconds and its peak megabytes."""
-        with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
-            started = time.perf_counter()
-            command = [sys.executable, *map(str, arguments)]
-            child = subprocess.Popen(command, stdout=out, stderr=errors, env=self.environment)
-            _, status, usage = os.wait4(child.pid, 0)
-            wall = time.perf_counter() - started
-            out.seek(0)
-            errors.seek(0)
-            if status:
-                sys.exit(errors.read())
-            seconds = usage.ru_utime + usage.ru_stime if self.device == "cpu" else wall
-            return out.read(), seconds, wall, usage.ru_maxrss * 1024 / 1e6
+        command = [sys.executable, "-S", "-c", LAUNCHER, sys.executable, *map(str, arguments)]
+        done = subprocess.run(
+            command, capture_output=True, text=True, env=self.environment, check=False
+        )
+        if done.returncode:
+            sys.exit(done.stderr)
+        seconds, wall, megabytes = map(float, done.stderr.split()[-3:])
+        return done.stdout, seconds if self.device == "cpu" else wall, wall, megabytes
 
     def whole(self, *arguments: object) -> list[float]:
         """The medians of `process`."""

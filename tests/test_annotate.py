@@ -82,7 +82,8 @@ def test_any_changes_leave_a_tree_and_can_be_undone(editor, rng):
         try:
             match rng.randrange(4):
                 case 0 | 1:
-                    assert (shown := editor.set_head(place, word, head)).heads[word - 1] == head
+                    shown = editor.set_head(place, word, head)
+                    assert shown.heads[word - 1] == head
                 case 2:
                     shown = editor.set_cell(place, word, "DEPREL", rng.choice(["root", "x", ""]))
                 case 3:
@@ -154,6 +155,55 @@ def test_an_editor_that_saves_an_old_copy_takes_nothing_back(editor):
     with pytest.raises(InputError, match=r"story\.conllu:1"):
         editor.refresh()
     assert path.read_text() == "half a line"
+
+
+def test_an_old_copy_that_is_saved_between_two_runs_takes_nothing_back(write, model):
+    with editing([story := write(TEXT, "story.txt")], model=model) as editor:
+        first, second, _ = ready(editor)
+        old = (path := editor.sheets[0].path).read_text()
+        editor.open(first)
+        editor.accept(first)
+        editor.cut(second, "join sentences", 1)
+        latest = path.read_text()
+    path.write_text(old.replace("# text = kalu", "# text_en = mine\n# text = kalu"))
+    with editing([story]) as editor:
+        assert (list(editor.done), path.read_text()) == ([first], latest)
+    assert any("mine" in x.read_text() for x in (editor.folder.hidden / "earlier").iterdir())
+
+
+def test_a_cell_that_is_changed_outside_vouches_for_no_other(editor):
+    shown, path = editor.open(first := ready(editor)[0]), editor.sheets[0].path
+    edited = shown.with_tags(["MINE", *shown.tags[1:]])
+    path.write_text(path.read_text().replace(str(shown), str(edited)))
+    editor.refresh()
+    own = peoples_cells(editor.at(first))
+    assert (own.tags, own.has_arcs) == (("MINE", *[None] * 6), False)
+
+
+@pytest.mark.parametrize("by_a_parser", [False, True])
+def test_a_tree_that_is_broken_or_parsed_again_is_no_longer_done(editor, model, by_a_parser):
+    editor.open(first := ready(editor)[0])
+    editor.accept(first)
+    done, path = editor.at(first), editor.sheets[0].path
+    changed = done.with_tree([2, 1, *done.heads[2:]], done.labels)
+    text = path.read_text().replace(str(done), str(changed))
+    if by_a_parser:
+        depspectrum.load(model).parse_file(
+            path, out := model.with_name("again.conllu"), replace=True
+        )
+        text = out.read_text()
+    path.write_text(text)
+    editor.refresh()
+    assert not editor.done
+
+
+def test_each_file_of_a_growing_folder_is_added_once(write, tmp_path):
+    (folder := tmp_path / "texts").mkdir()
+    for name, inputs in (("a", [folder]), ("b", [folder]), ("b", [folder / "b.conllu", folder])):
+        (folder / f"{name}.conllu").write_text(toy.treebank(1, ord(name)))
+        with editing(inputs) as editor:
+            names = [sheet.path.name for sheet in editor.sheets]
+    assert (names, editor.folder.path.name) == (["a.conllu", "b.conllu"], "texts.annotated")
 
 
 def test_repeating_the_command_goes_on_and_another_file_of_its_name_is_refused(write, model):

@@ -57,6 +57,13 @@ def test_every_kind_of_request_gets_what_parse_gives(url, model):
         assert requests.post(f"{url}/process", **options).json()["result"] == expected
 
 
+def test_letters_that_curl_leaves_unescaped_are_utf8(url):
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    body = "tokenizer=&output=vertical&data=dün ŋa".encode()
+    assert requests.post(f"{url}/process", body, headers=form).json()["result"] == "dün\nŋa\n\n"
+    assert requests.post(f"{url}/process", b"data=d%FCn", headers=form).status_code == 400
+
+
 def test_udapis_client_gets_what_parse_gives(url, model):
     from udapi.core.root import Root
     from udapi.tool.udpipeonline import UDPipeOnline

@@ -41,7 +41,7 @@ def judged(sentences: Sequence[Sentence], encoder: Source) -> Verdict:
         return Verdict(
             True,
             f"The large encoder knows your language, or one like it. {seen}, and under "
-            f"{KNOWN_BELOW:.0%} is worth {cost} and twice the training time.",
+            f"{KNOWN_BELOW:.0%} is worth {cost} and half again the training time.",
         )
     return Verdict(
         False,

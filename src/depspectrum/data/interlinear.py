@@ -3,18 +3,18 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from depspectrum.common.wording import listed, plural
 from depspectrum.data import marks
+from depspectrum.data.corrections import merged
 from depspectrum.data.formats import model_lines
 from depspectrum.data.formats.lines import placed
 from depspectrum.data.formats.passages import SENT_ID, Passage, Word
 from depspectrum.data.formats.roles import Role
 from depspectrum.data.sentences import UPOS, XPOS, Sentence, Token
-from depspectrum.data.tokeniser.running_text import sentence_of
+from depspectrum.data.tokeniser.running_text import sentence_of, spaced
 from depspectrum.data.tokeniser.tokeniser import Tokeniser
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def sentences_of_passages(
         if own is None:
             empty.append(str(passage.line))
         elif predicted := model_lines.sentence_of(passage.predicted, str(file), passage.line):
-            yield _merged(own, predicted, passage, as_predicted)
+            yield merged(own, predicted, passage, as_predicted)
         else:
             yield own
     if empty:
@@ -56,7 +56,12 @@ def as_running_text(passage: Passage) -> Passage:
         **passage.lines
     }
     comments = {name.lower(): " ".join(items) for name, items in lines.items()}
-    return Passage(text_of(passage), passage.line, passage.comments | comments, passage.times)
+    bare = Passage(text_of(passage), passage.line, passage.comments | comments, passage.times)
+    earlier = model_lines.sentence_of(passage.predicted, "", passage.line)
+    if not (earlier and model_lines.is_corrected(earlier)):
+        return bare
+    comments = bare.comments | {marks.CORRECTIONS: "1"}
+    return replace(bare, comments=comments, predicted=passage.predicted)
 
 
 def text_of(passage: Passage) -> str:
@@ -67,14 +72,16 @@ def _with_words(passage: Passage, tokeniser: Tokeniser, unplaced: dict[Role, lis
     if not (lines := {role: items for role, items in passage.lines.items() if items}):
         return passage
     own = [word.form.replace(" ", "\u2060") for word in passage.words]
-    words, left = placed(" ".join(own) or passage.text, lines)
+    fitting = {role: items for role, items in lines.items() if role not in passage.misfits}
+    words, left = placed(" ".join(own) or passage.text, fitting)
     if own and len(words) == len(own):
         pairs = zip(passage.words, words, strict=True)
         words = [word._replace(cells={**other.cells, **word.cells}) for word, other in pairs]
     elif own:
         words, left = list(passage.words), list(lines)
     elif not words:  # there may be an item for each of the treebank's tokens
-        words, left = placed(" ".join(x.form for x in _tokens(passage.text, tokeniser)), lines)
+        words, left = placed(" ".join(x.form for x in _tokens(passage.text, tokeniser)), fitting)
+    left = [role for role in lines if role in left or role in passage.misfits]
     for role in left:
         unplaced[role].append(passage.line)
     comments = {role: " ".join(" ".join(lines[role]).split()) for role in left}
@@ -87,7 +94,7 @@ def _tokens(text: str, tokeniser: Tokeniser) -> list[Token]:
 
 def _sentence(passage: Passage, tokeniser: Tokeniser, file: str, tags: str) -> Sentence | None:
     text, words = " ".join(passage.text.split()), passage.words
-    tokens = _spaced([word.form for word in words], text) if words else _tokens(text, tokeniser)
+    tokens = spaced([word.form for word in words], text) if words else _tokens(text, tokeniser)
     if not tokens:
         return None
     sentence = _with_times(sentence_of(tokens, file, passage.line), passage)
@@ -105,58 +112,9 @@ def _sentence(passage: Passage, tokeniser: Tokeniser, file: str, tags: str) -> S
     return sentence.with_comments({"text": None}).with_comments(comments)
 
 
-def _spaced(forms: Sequence[str], text: str) -> list[Token]:
-    """Two words have no space between them where the text has none."""
-    spans, reached, text = [], 0, text.lower()
-    for form in map(str.lower, forms):
-        start = text.find(form, reached, reached + len(form) + 8)
-        spans.append((start, start + len(form)) if start >= 0 else (-1, -2))
-        reached = start + len(form) if start >= 0 else reached + len(form)
-    gaps = ["" if a[1] == b[0] else " " for a, b in zip(spans, [*spans[1:], (-1, -2)], strict=True)]
-    return [Token(form, (form,), gap) for form, gap in zip(forms, gaps, strict=True)]
-
-
 def _with_times(sentence: Sentence, passage: Passage) -> Sentence:
     words = passage.words or [Word("")] * len(sentence)
     starts, ends = ([x.times and str(x.times[edge]) for x in words] for edge in (0, 1))
     if passage.times:
         starts[0], ends[-1] = starts[0] or str(passage.times[0]), ends[-1] or str(passage.times[1])
     return sentence.with_misc("AlignBegin", starts).with_misc("AlignEnd", ends)
-
-
-def _merged(own: Sentence, predicted: Sentence, passage: Passage, as_predicted: bool) -> Sentence:
-    """What a person has corrected or accepted comes first, then their own tiers, then the rest."""
-    is_corrected, further = not marks.is_intact(predicted), marks.marked_columns(predicted)
-    columns = list(dict.fromkeys([*model_lines.FURTHER, *further, *_further_names(passage)]))
-    if own.forms != predicted.forms:
-        if passage.words and not (is_corrected or as_predicted):  # which have changed since
-            return own
-        spaced = sentence_of(_spaced(predicted.forms, own.text or ""), own.file, own.first_line)
-        comments = dict(line[2:].split(" = ", 1) for line in own.lines if line[0] == "#")
-        own = spaced.with_comments({"text": None}).with_comments(comments | {"text": spaced.text})
-    if as_predicted:
-        kept = {key: predicted.comment(key) for key in (marks.MARK, marks.KEPT)}
-        return _filled(own, [predicted], columns).with_comments(kept)
-    given = marks.peoples_cells(predicted)
-    kept_cells = _filled(own, [given, own] if is_corrected else [own, given], columns)
-    whole = _filled(own, [kept_cells, predicted], columns)
-    return marks.marked(whole, kept_cells, columns).with_comments({marks.KEPT: None})
-
-
-def _further_names(passage: Passage) -> Iterator[str]:
-    return (
-        x for x in passage.predicted if x[0].isupper() and x not in ("FORM", UPOS, "HEAD", "DEPREL")
-    )
-
-
-def _filled(sentence: Sentence, sources: Sequence[Sentence], columns: Sequence[str]) -> Sentence:
-    """Each cell from the first source that has it."""
-
-    def first(*cells: Sequence[Any]) -> list[Any]:
-        return [next((x for x in word if x is not None), None) for word in zip(*cells, strict=True)]
-
-    for column in (UPOS, *columns):
-        sentence = sentence.with_cells(column, first(*(x.cells(column) for x in sources)))
-    return sentence.with_tree(
-        first(*(x.heads for x in sources)), first(*(x.labels for x in sources))
-    )

@@ -28,6 +28,7 @@ from depspectrum.data.sentences import (
 MARK = "machine_tree"
 KEPT = "kept_tree"  # in its place, where `parse` has only copied a tree
 REVIEWED = "reviewed"  # what a person renames a mark to, so that it no longer counts
+CORRECTIONS = "corrections"  # a comment that counts a person's changes
 TAG, HEAD, LABEL = 1, 2, 4
 _VALUE = re.compile(r"depspectrum (\w+) ([0-7]+)((?: \S+:\w+:[01]+)*)")
 
@@ -56,6 +57,26 @@ def marked_like(changed: Sentence, original: Sentence) -> Sentence:
         return changed
     further = {name: digits for name, _, digits in _further(original)}
     return changed.with_comments({MARK: _value(changed, found[2], further)})
+
+
+def covering(sentence: Sentence, columns: Collection[str]) -> Sentence:
+    """Its mark has hashes of these columns too, so that a change of a copied cell shows."""
+    for key in (MARK, KEPT):
+        if found := _VALUE.fullmatch(sentence.comment(key) or ""):
+            own = {name: digits for name, _, digits in _further(sentence)}
+            further = dict.fromkeys(columns, "0" * len(sentence)) | own
+            return sentence.with_comments({key: _value(sentence, found[2], further)})
+    return sentence
+
+
+def despite_deleted_columns(sentence: Sentence) -> Sentence:
+    """Deleting all its predicted tags, heads or labels breaks the hash, and corrects nothing."""
+    if found := _VALUE.fullmatch(sentence.comment(MARK) or ""):
+        for bit, cells in zip((TAG, HEAD, LABEL), sentence.annotation, strict=True):
+            if any(int(x) & bit for x in found[2]) and all(x is None for x in cells):
+                value = f"depspectrum {_fingerprint(sentence.annotation)} {found[2]}{found[3]}"
+                return sentence.with_comments({MARK: value})
+    return sentence
 
 
 def human_part(sentence: Sentence) -> Sentence | None:
@@ -106,14 +127,16 @@ def with_peoples_columns(sentence: Sentence) -> Sentence:
 
 
 def _corrected_columns(sentence: Sentence) -> set[str]:
-    """Morphemes and their glosses are read together, and so corrected together."""
-    found = {x for x, stored, _ in _further(sentence) if stored != _fingerprint(sentence.cells(x))}
+    """Morphemes and their glosses are read together, and so corrected together. A column that
+    has been deleted is not corrected."""
+    columns = ((name, stored, sentence.cells(name)) for name, stored, _ in _further(sentence))
+    found = {name for name, stored, x in columns if any(x) and stored != _fingerprint(x)}
     together = {MORPHEMES, MORPHEME_GLOSSES}
     return found | together if found & together else found
 
 
 def marked_columns(sentence: Sentence) -> list[str]:
-    return [name for name, _, _ in _further(sentence)]
+    return [name for name, _, digits in _further(sentence) if "1" in digits]
 
 
 def _value(sentence: Sentence, cells: str, further: Mapping[str, str]) -> str:
@@ -135,7 +158,7 @@ def _own_note(sentence: Sentence) -> str | None:
 
 
 def _further(sentence: Sentence) -> list[list[str]]:
-    found = _VALUE.fullmatch(sentence.comment(MARK) or "")
+    found = _VALUE.fullmatch(sentence.comment(MARK) or sentence.comment(KEPT) or "")
     return [item.rsplit(":", 2) for item in found[3].split()] if found else []
 
 

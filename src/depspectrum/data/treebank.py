@@ -100,7 +100,16 @@ def interlinear_in(folder: Path, options: ReadOptions) -> list[Path]:
     """At the top of a folder."""
     if not (folder.is_dir() and options.answers in IN_INTERLINEAR):
         return []
-    return [file for file in _visible(folder, "*").values() if is_interlinear(InputFile(file))]
+    files = [InputFile(file) for file in _visible(folder, "*").values()]
+    found = [file.path for file in files if is_interlinear(file)]
+    if found or not options.tiers:
+        return found
+    return [file.path for file in files if format_of(file).read_passages]
+
+
+def warn_of_others(folder: Path, files: Sequence[Path]) -> None:
+    beside = _visible(folder, "*") | _visible(folder, "*/*")
+    arborator.warn_of_files_passed_over(folder, [x for x in beside if beside[x] not in files])
 
 
 def _with_interlinear(
@@ -112,8 +121,7 @@ def _with_interlinear(
     ):
         yield from read_collection(folder, options.trees, read_elsewhere=files)
     else:
-        others = [name for name, file in _visible(folder, "*").items() if file not in files]
-        arborator.warn_of_files_passed_over(folder, others)
+        warn_of_others(folder, files)
     for file in files:
         yield from read_interlinear(InputFile(file), options, Tokeniser())
 

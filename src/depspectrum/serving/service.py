@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
+from urllib.parse import parse_qsl
 
 from fastapi import FastAPI, HTTPException, Request
 from starlette.concurrency import run_in_threadpool
@@ -25,7 +26,8 @@ from depspectrum.tasks.confidence import written
 
 MOST_WAITING, MOST_BYTES_WAITING = 64, 2 * MAX_BODY
 _DRAWN_SENTENCES = 200
-_FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
+_MOST_FIELDS = 20
+_URLENCODED, _MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 
 
 class Service:
@@ -79,29 +81,32 @@ class Service:
         confidence = asked.confidence and bool(parser._calibrations)
         annotate = partial(_annotate, parser, confidence)
         parsed = await asyncio.wrap_future(self.batcher.submit((name, confidence), annotate, given))
-        return (
-            name,
-            asked,
-            await run_in_threadpool(list, map(asked.without_other_steps, given, parsed)),
-        )
+        as_asked = map(partial(asked.without_other_steps, parser._task), given, parsed)
+        return name, asked, await run_in_threadpool(list, as_asked)
 
 
 async def _fields(request: Request) -> dict[str, str]:
-    fields = dict(request.query_params)
-    if request.method == "POST":
-        if not request.headers.get("content-type", _FORMS[0]).lower().startswith(_FORMS):
-            raise InputError(f"Send the parameters as {' or '.join(_FORMS)}.")
-        async with request.form(max_files=20, max_fields=20, max_part_size=MAX_BODY) as form:
-            for name, value in form.items():
-                try:
-                    fields[name] = (
-                        value
-                        if isinstance(value, str)
-                        else (await value.read()).decode("utf-8-sig")
-                    )
-                except UnicodeDecodeError:
-                    raise InputError(f"`{name}` is not text in UTF-8.") from None
+    kind = request.headers.get("content-type", _URLENCODED).lower()
+    if request.method == "POST" and not kind.startswith((_URLENCODED, _MULTIPART)):
+        raise InputError(f"Send the parameters as {_URLENCODED} or {_MULTIPART}.")
+    try:
+        fields = _unquoted(request.scope["query_string"])
+        if not kind.startswith(_MULTIPART):
+            return fields | _unquoted(await request.body())
+        limits = {"max_files": _MOST_FIELDS, "max_fields": _MOST_FIELDS, "max_part_size": MAX_BODY}
+        async with request.form(**limits) as form:
+            for name, x in form.items():
+                fields[name] = x if isinstance(x, str) else (await x.read()).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("The parameters are not text in UTF-8.") from None
     return fields
+
+
+def _unquoted(encoded: bytes) -> dict[str, str]:
+    """Starlette would read as Latin-1 the letters that curl leaves unescaped."""
+    if encoded.count(b"&") >= _MOST_FIELDS:
+        raise InputError("There are too many parameters. Write & in the data as %26.")
+    return dict(parse_qsl(encoded.decode(), keep_blank_values=True, errors="strict"))
 
 
 def _checked(asked: Asked, parser: Parser) -> list[Sentence]:

@@ -19,6 +19,8 @@ from depspectrum.data.tokeniser.chunks import blank_start
 from depspectrum.data.tokeniser.running_text import sentence_of, text_of_tokens
 from depspectrum.data.tokeniser.tokeniser import Tokeniser
 from depspectrum.tasks import task_of
+from depspectrum.tasks.confidence import confidence_key
+from depspectrum.tasks.task import Task
 
 _DATA = "data"
 _TOKENISER_OPTIONS = ("presegmented", "ranges", "normalized_spaces")
@@ -28,7 +30,7 @@ _NO_BREAK = "\u00a0"
 
 
 def steps_of(settings: ParserSettings) -> list[str]:
-    has_trees = "heads" in task_of(settings).answer_columns
+    has_trees = _has_trees(task_of(settings))
     tags = settings.predicted_columns or not has_trees
     return ["tokenizer", *(["tagger"] if tags else []), *(["parser"] if has_trees else [])]
 
@@ -79,21 +81,23 @@ class Asked:
         found = self._tokenised(tokeniser) if self.tokeniser is not None else self._split()
         return [each.with_comments({"sent_id": str(n)}) for n, each in enumerate(found, start=1)]
 
-    def without_other_steps(self, given: Sentence, parsed: Sentence) -> Sentence:
+    def without_other_steps(self, task: Task, given: Sentence, parsed: Sentence) -> Sentence:
         """The columns of a step that was not asked for stay as they came."""
         if self.tags and self.parses:
             return parsed
-        own, further = peoples_part(given), (UPOS, *FURTHER)
-        if self.tags:
-            parsed = parsed.with_tree(given.heads, given.labels)
-        else:
-            own = own.unannotated(tags_too=False)
-        for column in further:
-            if self.tags and parsed.cells(column) != given.cells(column):
+        own = peoples_part(given)
+        whole = given if self.tags else parsed
+        for column in (UPOS, *FURTHER):
+            whole = whole.with_cells(column, (parsed if self.tags else given).cells(column))
+            if whole.cells(column) != given.cells(column):
                 own = own.with_cells(column, [None] * len(own))
-            elif not self.tags:
-                parsed = parsed.with_cells(column, given.cells(column))
-        return marked(parsed, own, FURTHER)
+        if not self.tags:
+            own = own.unannotated(tags_too=False)
+        elif self.confidence:
+            of_the_task = [] if _has_trees(task) else [task.confidence]
+            for key in (*map(confidence_key, (UPOS, *FURTHER)), *of_the_task):
+                whole = whole.with_misc(key, parsed.misc(key))
+        return marked(whole, own, FURTHER)
 
     def written(self, sentences: Iterable[Sentence]) -> str:
         match self.output:
@@ -136,6 +140,10 @@ class Asked:
         for number, group in enumerate(groups, start=1):
             if words := [word.strip() for word in group if word.strip()]:
                 yield sentence_from_columns({FORM: words}, _DATA, number)
+
+
+def _has_trees(task: Task) -> bool:
+    return "heads" in task.answer_columns
 
 
 def _options(text: str) -> frozenset[str]:

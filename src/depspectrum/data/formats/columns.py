@@ -27,14 +27,20 @@ def words_by_column(lines: Mapping[Role, tuple[str, str]]) -> list[Word]:
     # Lines with single spaces say nothing about columns, and may still fit by chance.
     if lines.keys() != {"text"} and not any("  " in f" {value}" for _, value in lines.values()):
         return []
+    readings = []
     for width, counts_marker in product(_WIDTHS, (False, True)):
         rows = {
             role: _items(" " * len(marker) * counts_marker + value, width)
             for role, (marker, value) in lines.items()
         }
         if words := _words(rows):
-            return with_punctuation_apart(words)
-    return []
+            readings.append(words)
+    return with_punctuation_apart(min(readings, key=_oddities, default=[]))
+
+
+def _oddities(words: Sequence[Word]) -> int:
+    """A wrong width that fits by chance leaves one word bare, and gives another two items."""
+    return sum(" " in cell for word in words for cell in word.cells.values())
 
 
 def _words(rows: dict[Role, list[Item]]) -> list[Word]:

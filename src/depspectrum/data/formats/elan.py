@@ -1,5 +1,6 @@
 """ELAN's annotation format: its tiers, and a model's beside them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
@@ -45,9 +46,9 @@ def write_elan(
     for level in levels:
         own = enumerate((sentence for sentence, _ in text.sentences), start=1)
         passages = {x: lines[number] for number, x in own if x.tier is level and number in lines}
-        is_shared = sum(each.speaker == level.speaker for each in levels) > 1
-        suffix = f"@{level.name}" if is_shared else level.speaker and f"@{level.speaker}"
-        _add_tiers(root, level, suffix, passages, model_lines.names_of(lines), numbers)
+        _add_tiers(
+            root, level, text.suffix_of(level), passages, model_lines.names_of(lines), numbers
+        )
     if last is not None:  # from which ELAN numbers the next one
         last.text = str(next(numbers) - 1)
     _declare_types(root)
@@ -55,11 +56,7 @@ def write_elan(
 
 
 def _tiers(root: Element) -> list[Tier]:
-    exact, nearest, last = {}, {}, 0
-    for slot in root.iter("TIME_SLOT"):  # which are in order, though some have no time
-        if (time := slot.get("TIME_VALUE", "")).isdecimal():
-            exact[slot.get("TIME_SLOT_ID")] = last = int(time)
-        nearest[slot.get("TIME_SLOT_ID")] = last
+    exact, nearest = _times(root)
     tiers, by_name, references = {}, {}, []
     for element in root.iter("TIER"):
         names = ("TIER_ID", "PARTICIPANT", "LINGUISTIC_TYPE_REF", "LANG_REF")
@@ -83,6 +80,25 @@ def _tiers(root: Element) -> list[Tier]:
         if parent in tiers:
             tier.put_within(tiers[parent][0])
     return [tier for tier, _ in tiers.values()]
+
+
+def _times(root: Element) -> tuple[dict[str | None, int], dict[str | None, int]]:
+    """Of each slot, and for one without a time, that of the last timed one on its tier."""
+    exact, nearest, last = {}, {}, 0
+    for slot in root.iter("TIME_SLOT"):
+        if (time := slot.get("TIME_VALUE", "")).isdecimal():
+            exact[slot.get("TIME_SLOT_ID")] = last = int(time)
+        nearest[slot.get("TIME_SLOT_ID")] = last
+    ends = defaultdict(list)
+    for each in root.iter("ALIGNABLE_ANNOTATION"):
+        ends[each.get("TIME_SLOT_REF1")].append(each.get("TIME_SLOT_REF2"))
+    waiting = [slot for slot in ends if slot in exact]
+    while waiting:
+        start = waiting.pop()
+        for end in (each for each in ends.pop(start, ()) if each not in exact):
+            nearest[end] = nearest[start]
+            waiting.append(end)
+    return exact, nearest
 
 
 def _in_order(elements: Sequence[Element]) -> Iterator[Element]:

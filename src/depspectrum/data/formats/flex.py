@@ -3,6 +3,7 @@
 A model's lines are glosses in writing systems of their own, such as qaa-x-model-MGloss.
 """
 
+import logging
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,6 +17,8 @@ from depspectrum.data.formats.passages import Passage, Word, add_comment
 from depspectrum.data.formats.roles import Role
 from depspectrum.data.formats.xml_files import Element, add_child, put_after, write_xml, xml_root
 from depspectrum.data.sentences import FORM, GLOSS, XPOS, Sentence
+
+log = logging.getLogger(__name__)
 
 _OPENING = ("Ps", "Pi")  # brackets and quotation marks, by their Unicode category
 _MODEL = "qaa-x-model-"
@@ -31,6 +34,10 @@ _OF_WORDS: Mapping[Role, str] = {"words": "txt", "glosses": "gls", "tags": "pos"
 def read_flex(file: InputFile, options: ReadOptions) -> Iterator[Passage]:
     root = xml_root(file, "FLEx")
     languages = _languages(root, options.tiers, file)
+    if guesses := sum(
+        not _line_of(x) for x in root.iterfind(".//*[@analysisStatus]") if _is_guess(x)
+    ):
+        log.warning("%s: left out %d analyses that FLEx has only guessed", file, guesses)
     for number, phrase in enumerate(_phrases(root), start=1):
         elements = _words(phrase)
         words = [_word(each, languages) for each in elements]
@@ -92,7 +99,7 @@ def _languages(root: Element, options: Sequence[str], file: InputFile) -> dict[s
 
 def _item(element: Element, kind: str, languages: Mapping[str, str]) -> str:
     """A word's form is taken in any writing system, and a gloss only in the chosen one."""
-    items = [x for x in element.iterfind(f"item[@type='{kind}']") if not _line_of(x)]
+    items = [x for x in element.iterfind(f"item[@type='{kind}']") if not _is_guess(x)]
     chosen = [x for x in items if x.get("lang", "") == languages.get(kind)]
     found = chosen or (items if kind != "gls" else [])
     return "".join(found[0].itertext()).strip() if found else ""
@@ -101,6 +108,7 @@ def _item(element: Element, kind: str, languages: Mapping[str, str]) -> str:
 def _word(element: Element, languages: Mapping[str, str]) -> Word:
     form = _item(element, "txt", languages) or _item(element, "punct", languages)
     morphs = element.findall("morphemes/morph") if languages else []
+    morphs = [each for each in morphs if not _is_guess(each.getparent())]
     parts = {
         role: [_item(x, kind, languages) for x in morphs] for role, kind in _OF_MORPHEMES.items()
     }
@@ -123,6 +131,11 @@ def _comments(phrase: Element, file: InputFile) -> dict[str, str]:
             name = passages.comment_name("ft" if kind == "gls" else kind, item.get("lang"))
             add_comment(comments, name, "".join(item.itertext()))
     return comments
+
+
+def _is_guess(element: Element) -> bool:
+    """FLEx's own, which nobody has approved, or a model's."""
+    return element.get("analysisStatus", "").startswith("guess") or bool(_line_of(element))
 
 
 def _line_of(item: Element) -> str | None:

@@ -34,6 +34,7 @@ PREFIX, MARK, CHANCE = "model_", "mark", "chance"
 BLANK = "_"
 FURTHER = (MORPHEMES, MORPHEME_GLOSSES, GLOSS, LEMMA, XPOS, FEATS, ENTITY)
 _KNOWN = {name.lower(): name for name in (FORM, *FURTHER, UPOS, HEAD, DEPREL, MARK, CHANCE)}
+_CORRECTED = "corrected "  # before a mark, where the lines override the linguist's own tiers
 _SPACE_IN_AN_ITEM = "\u00a0"
 
 ModelLines = Mapping[str, Sequence[str]]
@@ -100,8 +101,17 @@ def sentence_of(lines: ModelLines, file: str, line: int) -> Sentence | None:
     for name in (name for name in cells if name not in COLUMNS and cells[name]):
         values = [None if x == BLANK else x.replace("|", "/") for x in cells[name]]
         sentence = sentence.with_misc(name, values)
-    key, _, value = " ".join(lines.get(MARK, ())).partition(" = ")
-    return sentence.with_comments({key: value}) if key in (marks.MARK, marks.KEPT) else sentence
+    mark = " ".join(lines.get(MARK, ()))
+    key, _, value = mark.removeprefix(_CORRECTED).partition(" = ")
+    if key not in (marks.MARK, marks.KEPT):
+        return sentence
+    comments = {key: value, marks.CORRECTIONS: "1" if mark.startswith(_CORRECTED) else None}
+    return marks.despite_deleted_columns(sentence.with_comments(comments))
+
+
+def is_corrected(predicted: Sentence) -> bool:
+    """Or accepted, or corrected before the last parse."""
+    return bool(predicted.comment(marks.CORRECTIONS)) or not marks.is_intact(predicted)
 
 
 def _lines(sentence: Sentence, names: Sequence[str]) -> ModelLines:
@@ -109,12 +119,13 @@ def _lines(sentence: Sentence, names: Sequence[str]) -> ModelLines:
     if chances := next(filter(any, map(sentence.misc, _confidence_keys(sentence))), None):
         lines[CHANCE] = [each or BLANK for each in chances]
     stored = sentence_of(lines, sentence.file, sentence.first_line) or sentence
-    if sentence.comment(marks.MARK):  # so that tidying a space does not pass for a correction
-        is_intact = marks.is_intact(sentence)
-        sentence = marks.marked_like(stored, sentence) if is_intact else sentence
+    opening = _CORRECTED if sentence.comment(marks.CORRECTIONS) else ""
     for key in (marks.MARK, marks.KEPT):
         if value := sentence.comment(key):
-            lines[MARK] = [f"{key} = {value}"]
+            if marks.is_intact(sentence):  # so that tidying a space does not pass for a correction
+                further = [name for name in names if name in FURTHER]
+                value = marks.covering(stored.with_comments({key: value}), further).comment(key)
+            lines[MARK] = [f"{opening}{key} = {value}"]
     return lines
 
 

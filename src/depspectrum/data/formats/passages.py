@@ -7,7 +7,7 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from depspectrum.data.formats.roles import Role, plain, role_of
-from depspectrum.data.marks import KEPT, MARK
+from depspectrum.data.marks import CORRECTIONS, KEPT, MARK
 from depspectrum.data.morphemes import SIGNS, joined, joined_in_step
 from depspectrum.data.sentences import GLOSS, LEMMA, MORPHEME_GLOSSES, MORPHEMES, XPOS
 
@@ -17,7 +17,7 @@ MORPHEME_TAGS = "MPos"  # a key of MISC
 _USUAL_NAMES: Mapping[Role | None, str] = {"id": SENT_ID, "translation": TRANSLATION}
 _SPEAKERS = ("speaker", "participant", "elanparticipant")
 # These would say whose tree it is, or stand in for what `parse` writes itself.
-_TAKEN = ("text", "user_id", "timestamp", "generator", "validated_by", MARK, KEPT)
+_TAKEN = ("text", "user_id", "timestamp", "generator", "validated_by", MARK, KEPT, CORRECTIONS)
 _TWO_LETTERS = {"eng": "en", "fra": "fr", "spa": "es", "por": "pt", "deu": "de", "rus": "ru"}
 _NOT_DONE = re.compile(r"\*{3,}")  # as Toolbox, FLEx and DoReCo write it
 
@@ -39,6 +39,7 @@ class Passage:
     times: Times | None = None
     words: Sequence[Word] = ()  # where the file ties its annotation to words
     lines: Lines = field(default_factory=dict)  # where only their order does
+    misfits: Sequence[Role] = ()  # of those lines, the ones that are known not to fit
     predicted: Mapping[str, Sequence[str]] = field(default_factory=dict)  # see `model_lines`
 
 

@@ -1,7 +1,9 @@
 """Praat's TextGrid, in its long or its short text form."""
 
 import codecs
+import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +15,9 @@ from depspectrum.data.formats.input_files import InputFile
 from depspectrum.data.formats.passages import Passage
 from depspectrum.data.formats.tier_passages import TieredText
 from depspectrum.data.formats.tiers import Annotation, Tier
-from depspectrum.data.sentences import Sentence
+from depspectrum.data.sentences import FORM, Sentence
+
+log = logging.getLogger(__name__)
 
 # Praat reads only the quoted texts and the numbers that stand free.
 _VALUE = re.compile(r'"((?:[^"]|"")*+)"|![^\n]*|(?<![^\s=])(-?[0-9][0-9.eE+-]*)(?!\S)')
@@ -32,13 +36,16 @@ class _Grid:
 def read_textgrid(file: InputFile, options: ReadOptions) -> Iterator[Passage]:
     tiers = list(_grid(file).tiers)
     text = TieredText(tiers, options.tiers, file)
-    at: dict[tuple[str, object], dict[str, list[str]]] = {}
-    for tier in tiers:
-        for each in tier.annotations if (name := model_lines.name_in(tier.name)) else ():
-            at.setdefault((tier.speaker, each.times), {})[name or ""] = model_lines.items_of(
-                name or "", each.value
-            )
-    return text.passages({x: at.get((x.tier.speaker, x.times), {}) for x, _ in text.sentences})
+    predicted = defaultdict[Annotation, dict[str, list[str]]](dict)
+    for tier in (each for each in tiers if model_lines.name_in(each.name)):
+        name = model_lines.name_in(tier.name) or ""
+        own = [x for x, _ in text.sentences if tier.speaker in (x.tier.speaker, x.tier.name)]
+        for each in tier.annotations if own else ():
+            if (sentence := each.most_overlapped(own)) and name not in predicted[sentence]:
+                predicted[sentence][name] = model_lines.items_of(name, each.value)
+            elif name == FORM:
+                log.warning("%s: the model's lines at %s ms go with no sentence", file, each.start)
+    return text.passages(predicted)
 
 
 def write_textgrid(
@@ -57,7 +64,7 @@ def write_textgrid(
                 for number, each in numbered
                 if each.tier is level and name in lines.get(number, {})
             ]
-            title = model_lines.PREFIX + name + (level.speaker and f"@{level.speaker}")
+            title = model_lines.PREFIX + name + text.suffix_of(level)
             blocks.append(_tier(grid, len(blocks) + 1, title, spans))
     written = f"{grid.text[: grid.count[0]]}{len(blocks)}{''.join(blocks)}\n"
     if "\r\n" in grid.text:

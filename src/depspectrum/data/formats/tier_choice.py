@@ -45,6 +45,7 @@ class TierChoice:
             return asked
         nameless = [x for x in self.tiers if not self.roles[x] and not _has_ids(x)]
         on_top = [x for x in nameless if not x.level.parent]
+        on_top = [x for x in on_top if x.speaker] or on_top
         found = (
             [x for x in self.tiers if self.roles[x] == "text"]
             or [x for x in on_top if roles.role_within(x.type_name) == "text"]

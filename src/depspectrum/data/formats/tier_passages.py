@@ -3,10 +3,8 @@
 import logging
 import math
 import re
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from operator import itemgetter
 
 from depspectrum.data.formats import model_lines, passages, roles
 from depspectrum.data.formats.lines import is_silent
@@ -53,14 +51,22 @@ class TieredText:
             text, times = passages.cell(sentence.text_in(layout.text)), sentence.nearest_times()
             text = text and sentence.text_in(layout.text)
             words = list(_words(sentence, layout, text))
-            lines = {role: _items(sentence, x) for role, x in layout.of_sentences.items()}
-            yield Passage(text, number, comments, times, words, lines, predicted.get(sentence, {}))
+            lines = {role: _items(sentence, x, layout) for role, x in layout.of_sentences.items()}
+            yield Passage(
+                text, number, comments, times, words, lines, (), predicted.get(sentence, {})
+            )
         others = (x for tier in self.tiers for x in tier.annotations if x not in used)
         if unread := Counter(x.tier for x in others if x.value and x.value != PAUSE):
             counts = (f"{x.name} ({count} of {len(x.values)})" for x, count in unread.items())
             log.warning(
                 "%s: these annotations go with no sentence: %s", self.file, ", ".join(counts)
             )
+
+    def suffix_of(self, level: Tier) -> str:
+        """What tells a model's tiers for these sentences from those for others."""
+        levels = {layout.sentences for layout in self.layouts}
+        is_shared = sum(each.speaker == level.speaker for each in levels) > 1
+        return f"@{level.name}" if is_shared else level.speaker and f"@{level.speaker}"
 
     def _announce(self) -> None:
         kinds = defaultdict[Role, dict[str, None]](dict)
@@ -97,14 +103,21 @@ def _chosen(layout: Layout) -> list[tuple[Role, Tier]]:
 def _is_pause(sentence: Annotation, layout: Layout) -> bool:
     """CorpAfroAs writes a pause's length in its place."""
     said = sentence.text_in(layout.text) or sentence.text_in(layout.words)
+    if said == "%ignore%":  # as SayMore marks what is not to be transcribed
+        return True
     if said.isascii() and said.isdecimal():
         return not any(sentence.text_in(x) for role, x in _chosen(layout) if role == "glosses")
     return not said and any(x.value == PAUSE or not x.name for x in sentence.family())
 
 
-def _items(sentence: Annotation, tier: Tier) -> list[str]:
-    own = [each.value for each in sentence.within(tier)]
-    return own if tier.level is not sentence.tier else " ".join(own).split()
+def _items(sentence: Annotation, tier: Tier, layout: Layout) -> list[str]:
+    """A morpheme that has no gloss keeps its place."""
+    if tier.level is sentence.tier:
+        return sentence.text_in(tier).split()
+    morphemes = layout.of_sentences.get("morphemes")
+    level = morphemes.level if morphemes and morphemes.level in tier.lineage() else tier.level
+    items = [each.text_in(tier) for each in sentence.within(level)]
+    return items if any(items) else []
 
 
 def _words(sentence: Annotation, layout: Layout, text: str) -> Iterator[Word]:
@@ -135,20 +148,14 @@ def _alongside(
     sentences: Sequence[Annotation], tiers: Iterable[Tier]
 ) -> dict[Annotation, list[Annotation]]:
     """One that stands alone goes with the same speaker's sentence that it overlaps most."""
-    timed = defaultdict[str, list[tuple[int, int, Annotation]]](list)
-    for sentence in sentences:
-        if times := sentence.nearest_times():
-            timed[sentence.tier.speaker].append((*times, sentence))
+    timed = defaultdict[str, list[Annotation]](list)
+    for sentence in (each for each in sentences if each.nearest_times()):
+        timed[sentence.tier.speaker].append(sentence)
     found, own_tiers = defaultdict[Annotation, list[Annotation]](list), {x.tier for x in sentences}
     above = {tier for each in own_tiers for tier in each.lineage()}
     for tier in (x for x in tiers if x not in above):
         own = timed.get(tier.speaker if tier.speaker or len(timed) != 1 else min(timed), [])
         for other in tier.annotations:
-            start, end = other.times or (0, 0)
-            first, last = (bisect_right(own, time, key=itemgetter(0)) for time in (start, end))
-            near = own[max(0, first - 1) : last]
-            shared = {each: min(end, stop) - max(start, begin) for begin, stop, each in near}
-            most = max(shared.values(), default=0)
-            if most > 0 and len(best := [each for each in shared if shared[each] == most]) == 1:
-                found[best[0]].append(other)
+            if nearest := other.most_overlapped(own):
+                found[nearest].append(other)
     return found

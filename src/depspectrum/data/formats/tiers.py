@@ -55,6 +55,19 @@ class Annotation:
     def nearest_times(self) -> Times | None:
         return next((each.times for each in self.lineage() if each.times), None)
 
+    def most_overlapped(self, others: Sequence["Annotation"]) -> "Annotation | None":
+        """They are in the order of their times. None if no one stands out."""
+
+        def span(each: Annotation) -> Times:
+            return each.nearest_times() or (0, 0)
+
+        start, end = span(self)
+        first, last = (bisect_right(others, x, key=lambda x: span(x)[0]) for x in (start, end))
+        near = others[max(0, first - 1) : last]
+        shared = {x: min(end, span(x)[1]) - max(start, span(x)[0]) for x in near}
+        best = [x for x in shared if shared[x] == max(shared.values()) > 0]
+        return best[0] if len(best) == 1 else None
+
     def put_under(self, parent: "Annotation | None") -> None:
         self.parent = parent
         if parent:
@@ -81,7 +94,7 @@ class Tier:
 
     @cached_property
     def role(self) -> Role | None:
-        is_aside = self.kind.startswith("phrase-")  # such as a note
+        is_aside = self.kind.startswith(("phrase-", "interlinear-text"))  # a note or a title
         return None if is_aside else role_within(self.kind)
 
     @property

@@ -11,13 +11,16 @@ from depspectrum.data.formats import model_lines, passages, roles
 from depspectrum.data.formats.base import ReadOptions
 from depspectrum.data.formats.columns import words_by_column
 from depspectrum.data.formats.input_files import InputFile, read_lines
-from depspectrum.data.formats.passages import Passage, Word
+from depspectrum.data.formats.lines import placed
+from depspectrum.data.formats.passages import Passage
 from depspectrum.data.formats.roles import Role
 from depspectrum.data.sentences import Sentence
 
 _OPENS_A_RECORD = ("ref", "id")  # the second opens a whole text
 _TIMES = ("ELANBegin", "ELANEnd")
 _TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,3}):)?(\d{1,9}(?:\.\d+)?)")
+
+Bundle = dict[Role, tuple[str, str]]  # the marker and the value of each line
 
 
 class Field(NamedTuple):
@@ -112,14 +115,20 @@ def _passage(record: Sequence[Field], line: int, chosen: Mapping[Role, str]) -> 
     times = (_milliseconds(start), _milliseconds(end)) if start and end else None
     values = {name: value for name, value in values.items() if not (times and name in _TIMES)}
     comments = dict(zip(passages.comment_names(values, chosen), values.values(), strict=True))
-    words = _words(record, chosen) if lines else []
-    return Passage(text, line, comments, times, words, {} if words else lines, predicted)
+    bundles = _bundles(record, chosen) if lines else []
+    in_columns = list(map(words_by_column, bundles))
+    if in_columns and all(in_columns):
+        words = [word for each in in_columns for word in each]
+        return Passage(text, line, comments, times, words, predicted=predicted)
+    is_wrapped = sum(len(bundle) > 1 for bundle in bundles) > 1
+    misfits = [role for bundle in bundles if is_wrapped for role in _misfits(bundle)]
+    return Passage(text, line, comments, times, (), lines, misfits, predicted)
 
 
-def _words(record: Sequence[Field], chosen: Mapping[Role, str]) -> list[Word]:
-    """None unless all of its lines stand in columns."""
+def _bundles(record: Sequence[Field], chosen: Mapping[Role, str]) -> list[Bundle]:
+    """Each line of text with those under it. None if a marker comes twice under one."""
     by_marker: dict[str, Role] = {x: role for role, x in roles.of_words(chosen).items()}
-    bundles: list[dict[Role, tuple[str, str]]] = []
+    bundles: list[Bundle] = []
     for _, marker, value in record:
         role: Role | None = "text" if marker == chosen["text"] else by_marker.get(marker)
         if role == "text":
@@ -128,8 +137,14 @@ def _words(record: Sequence[Field], chosen: Mapping[Role, str]) -> list[Word]:
             return []
         if role:
             bundles[-1][role] = marker, value
-    found = list(map(words_by_column, bundles))
-    return [word for words in found for word in words] if all(found) else []
+    return bundles
+
+
+def _misfits(bundle: Bundle) -> list[Role]:
+    """One item too few here and one too many there would fit the sentence as a whole."""
+    lines = {role: value.split() for role, (_, value) in bundle.items()}
+    del lines["text"]
+    return placed(bundle["text"][1], lines)[1]
 
 
 def _in_columns(lines: model_lines.ModelLines) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """An Excel workbook. Each sheet that has a column of sentences is a table."""
 
 import io
+import logging
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -9,11 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from depspectrum.common.errors import InputError
+from depspectrum.common.wording import listed
 from depspectrum.data.formats import model_lines, rows
 from depspectrum.data.formats.base import ReadOptions
 from depspectrum.data.formats.input_files import MAX_WHOLE_MB, InputFile
 from depspectrum.data.formats.passages import Passage
 from depspectrum.data.sentences import Sentence
+
+log = logging.getLogger(__name__)
 
 # openpyxl would leave these out of the copy.
 _LOST = ("xl/drawings/drawing", "xl/charts/", "xl/media/", "xl/threadedComments/", "xl/slicers/")
@@ -28,7 +32,11 @@ class _Sheet(NamedTuple):
 
 
 def read_workbook(file: InputFile, options: ReadOptions) -> Iterator[Passage]:
-    for sheet in _sheets(file, options):
+    sheets = _all_sheets(file, options)
+    chosen = _with_text(sheets, options)
+    if others := [sheet.title for sheet in sheets if sheet not in chosen]:
+        log.warning("%s: did not read %s, with no column of text", file, listed(others))
+    for sheet in chosen:
         filled = ((sheet.before + n, cells) for n, cells in sheet.rows.items() if n > sheet.top)
         yield from rows.passages_of(sheet.headings, filled, options, f"{file}, {sheet.title}")
 
@@ -44,7 +52,10 @@ def write_workbook(
     book, lines = _opened(source, rich_text=True), model_lines.by_passage(sentences)
     for sheet in _sheets(source, options):
         own = {n: lines[sheet.before + n] for n in sheet.rows if sheet.before + n in lines}
-        added = rows.model_cells(sheet.headings, len(sheet.headings), own, sheet.top)
+        merged = (cells.max_col for cells in book[sheet.title].merged_cells.ranges)
+        added = rows.model_cells(
+            sheet.headings, max([len(sheet.headings), *merged]), own, sheet.top
+        )
         for row, cells in added.items():
             for column, value in cells.items():
                 cell = book[sheet.title].cell(row, column + 1, value)
@@ -61,6 +72,14 @@ def grid_of(file: InputFile) -> list[list[str]]:
 
 
 def _sheets(file: InputFile, options: ReadOptions) -> list[_Sheet]:
+    return _with_text(_all_sheets(file, options), options)
+
+
+def _with_text(sheets: list[_Sheet], options: ReadOptions) -> list[_Sheet]:
+    return [sheet for sheet in sheets if rows.has_text(sheet.headings, options)] or sheets[:1]
+
+
+def _all_sheets(file: InputFile, options: ReadOptions) -> list[_Sheet]:
     sheets, before = [], 0
     for sheet in _opened(file, read_only=True, data_only=True).worksheets:
         sheet.reset_dimensions()  # which may claim a million empty rows
@@ -74,7 +93,7 @@ def _sheets(file: InputFile, options: ReadOptions) -> list[_Sheet]:
             top = next((n for n in firsts if rows.has_text(filled[n], options)), firsts[0])
             sheets.append(_Sheet(sheet.title, before, top, filled[top], filled))
         before += max(filled, default=0)
-    return [sheet for sheet in sheets if rows.has_text(sheet.headings, options)] or sheets[:1]
+    return sheets
 
 
 def _archive(file: InputFile) -> zipfile.ZipFile:

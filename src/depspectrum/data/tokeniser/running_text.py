@@ -99,3 +99,14 @@ def _unescaped(text: str) -> str:
         return next((x for x, escape in _ESCAPES.items() if escape == found[0]), by_number)
 
     return re.sub(r"\\(u(?!D[89A-F])[0-9A-F]{4}|U000[1-9A-F][0-9A-F]{4}|.)", character, text)
+
+
+def spaced(forms: Sequence[str], text: str) -> list[Token]:
+    """Two words have no space between them where the text has none."""
+    spans, reached, text = [], 0, text.lower()
+    for form in map(str.lower, forms):
+        start = text.find(form, reached, reached + len(form) + 8)
+        spans.append((start, start + len(form)) if start >= 0 else (-1, -2))
+        reached = start + len(form) if start >= 0 else reached + len(form)
+    gaps = ["" if a[1] == b[0] else " " for a, b in zip(spans, [*spans[1:], (-1, -2)], strict=True)]
+    return [Token(form, (form,), gap) for form, gap in zip(forms, gaps, strict=True)]

@@ -25,6 +25,7 @@ from depspectrum.data.treebank import (
     read_as,
     read_collection,
     read_interlinear,
+    warn_of_others,
 )
 from depspectrum.storage.files import is_stream
 from depspectrum.tasks.task import Task
@@ -135,6 +136,7 @@ class Document:
     ) -> Self:
         has_trees = file.path.is_dir() and any(map(is_named_conllu, file.path.glob("**/*")))
         if not has_trees and (files := interlinear_in(file.path, options)):
+            warn_of_others(file.path, files)
             held = [x for each in files for x in reading.interlinear(InputFile(each), options)]
             found = registry.format_of(InputFile(files[0]))
             return cls(file, task, found, lambda: held, options, has_samples=True)

@@ -72,6 +72,14 @@ class Choice(NamedTuple):
         found = [share for each, share in self.among.items() if each.glosses == glosses]
         return sum(found) if found else 1 - self.chance
 
+    def completes(self, glosses: str) -> bool:
+        """Whether it knows what those leave unknown, and agrees with the rest."""
+        given, own = parts_of(glosses), parts_of(self.glosses)
+        agrees = len(given) == len(own) and all(
+            a in (b, UNKNOWN) for a, b in zip(given, own, strict=True)
+        )
+        return agrees and UNKNOWN in given and not has_unknown(self.glosses)
+
     def with_cut(self, morphemes: str) -> "Choice":
         """For a word that a person has cut and not glossed."""
         fitting = {
@@ -159,9 +167,9 @@ class Glosser(Record):
         for choice, own_cut, own, gloss in zip(choices, *cells, strict=True):
             if not keep:
                 own_cut = own = gloss = None
-            if choice and own_cut and not gloss:
+            if choice and own_cut and (not gloss or has_unknown(gloss)):
                 choice = choice.with_cut(own_cut)
-            new = None if gloss else choice
+            new = choice if not gloss or (choice and own and choice.completes(own)) else None
             morphemes.append(own_cut or (new.morphemes if new else None))
             glosses.append(new.glosses if new else own)
             chances.append(new.chance if new else None)

@@ -118,12 +118,13 @@ class EditorApp:
         return self._view(place, self.editor.open(place))
 
     async def change(self, change: Change) -> Json:
-        """A cell means the same in a newer version with the same words. Nothing else does."""
+        """A cell means the same in a newer version with the same words. So does a note."""
         editor, place, word = self.editor, Place(change.file, change.name), change.word
         editor.refresh()
         now = editor.at(place)
         is_current = review.version_of(now) == change.version
-        if not (is_current or (change.action == "set" and list(now.forms) == change.forms)):
+        is_same_cell = change.action == "set" and list(now.forms) == change.forms
+        if not (is_current or is_same_cell or change.action == "note"):
             return self._view(place, editor.open(place)) | {"refusal": _STALE}
         match change.action:
             case "set" if change.column == HEAD and change.value.isdecimal():

@@ -31,7 +31,7 @@ def with_head(own: Sentence, word: int, head: int, roots: Roots) -> Sentence:
             heads[other - 1] = labels[other - 1] = None
     if not (label := labels[word - 1]) or not roots.allows(label, head == 0):
         labels[word - 1] = roots.label if head == 0 else None
-    return own.without_enhanced_graph().with_tree(heads, labels)
+    return _with_tree(own, heads, labels)
 
 
 def with_cell(
@@ -44,12 +44,19 @@ def with_cell(
         if head is not None and (not value or roots.allows(value, head == 0)):
             own = with_head(own, word, head, roots)
         elif head is not None:
-            own = own.with_tree(_put(own.heads, word, None), own.labels)
-        return own.without_enhanced_graph().with_tree(own.heads, _put(own.labels, word, value))
+            own = _with_tree(own, _put(own.heads, word, None), own.labels)
+        return _with_tree(own, own.heads, _put(own.labels, word, value))
     blanks = set((own.misc(LEFT_BLANK)[word - 1] or "").split(",")) - {"", column}
     marked = ",".join(sorted(blanks if value else {*blanks, column}))
     own = own.with_misc(LEFT_BLANK, _put(own.misc(LEFT_BLANK), word, marked))
     return own.with_cells(column, _put(own.cells(column), word, value))
+
+
+def _with_tree(
+    own: Sentence, heads: Sequence[int | None], labels: Sequence[str | None]
+) -> Sentence:
+    is_same = (tuple(heads), tuple(labels)) == (own.heads, own.labels)
+    return own if is_same else own.without_enhanced_graph().with_tree(heads, labels)
 
 
 def _put(cells: Sequence[Cell | None], word: int, value: Cell | None) -> list[Cell | None]:

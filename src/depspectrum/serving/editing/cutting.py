@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from depspectrum.common.errors import InputError
 from depspectrum.data.formats.conllu import sentence_from_lines
-from depspectrum.data.marks import REVIEWED
+from depspectrum.data.marks import CORRECTIONS, REVIEWED
 from depspectrum.data.sentences import COLUMNS, DEPREL, FORM, HEAD, ID, MAX_WORDS, MISC, Sentence
 from depspectrum.serving.editing.folder import PASSAGE
-from depspectrum.serving.editing.review import CORRECTIONS, corrections_in
+from depspectrum.serving.editing.review import corrections_in
 
 _OF_THE_SPACE_AFTER = ("SpaceAfter", "SpacesAfter", "AlignEnd")
 _OF_ONE_SENTENCE = ("sent_id", "text", PASSAGE, CORRECTIONS, REVIEWED)

@@ -51,7 +51,7 @@ class Editor:
     ) -> None:
         self.folder, self.task = folder, task
         paths = (folder.path / name for name in folder.record().files)
-        self.sheets = [Sheet(x, folder.earlier, at_hand.get(x.name)) for x in paths if x.exists()]
+        self.sheets = [Sheet(x, folder.hidden, at_hand.get(x.name)) for x in paths if x.exists()]
         self.done = self._find_done()
         self.learning = Learning(folder, trusted, len(self.done))
         self.revision = 0  # rises when the list of sentences changes

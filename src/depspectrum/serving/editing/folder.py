@@ -1,5 +1,6 @@
 """An annotator's folder: a CoNLL-U file for each input, and the model that has learnt from them."""
 
+import logging
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -22,6 +23,8 @@ from depspectrum.storage.hashes import digest, file_hash
 from depspectrum.storage.records import Record, Roots, Value
 from depspectrum.tasks.task import Task
 
+log = logging.getLogger(__name__)
+
 MAX_SENTENCES = 20_000  # in a file, which is written whole at every change
 PASSAGE = "passage"  # the comment that says where a sentence stands in interlinear text
 
@@ -29,6 +32,7 @@ PASSAGE = "passage"  # the comment that says where a sentence stands in interlin
 class Origin(Value):
     name: str  # of the input
     sha256: str
+    source: str  # the name of the file in it
     options: list[str] | None = None  # its tiers, if it can be written back
     column: str | None = None
 
@@ -60,10 +64,9 @@ class AnnotationFolder:
     @classmethod
     def for_inputs(cls, inputs: Sequence[Path], out: Path | None) -> "AnnotationFolder":
         """An input may be such a folder, or a file of it."""
-        places = (cls(x) for each in inputs for x in (each, each.parent))
-        own = next((each for each in places if each.state.exists()), None)
-        first = inputs[0].absolute()
-        folder = cls(out) if out else own or cls(first.with_name(f"{_stem(first)}.annotated"))
+        usual = [cls(x.with_name(f"{_stem(x)}.annotated")) for x in map(Path.absolute, inputs)]
+        places = (*(cls(x) for each in inputs for x in (each, each.parent)), *usual)
+        folder = cls(out) if out else next((x for x in places if x.state.exists()), usual[0])
         is_new = not folder.state.exists()
         if is_new and (
             folder.path.is_file() or any(x.name[0] != "." for x in folder.path.glob("*"))
@@ -85,11 +88,6 @@ class AnnotationFolder:
     def model(self) -> Path:
         return self.path / "model"
 
-    @property
-    def earlier(self) -> Path:
-        """Our version of each file that was then changed by another program."""
-        return self.hidden / "earlier"
-
     def record(self) -> Annotation:
         return Annotation.read(self.state) if self.state.exists() else Annotation()
 
@@ -106,36 +104,47 @@ class AnnotationFolder:
         self, path: Path, task: Task, roots: Roots, trees: Sequence[str], reading: Reading
     ) -> dict[str, list[Sentence]]:
         """The files that it adds, unless it has had this input before."""
+        files, name = self.record().files, path.resolve().name
+        if self.path.resolve() == path.resolve().parent and name not in files:
+            raise InputError(f"{path} is among your results. Move it out of {self.path} first.")
         if self.path.resolve() in (path.resolve(), path.resolve().parent):
             return {}
-        files, name = self.record().files, path.resolve().name
-        sha256 = (
-            digest(list(map(file_hash, files_under(path)))) if path.is_dir() else file_hash(path)
-        )
+        is_folder = path.is_dir()
+        sha256 = digest(list(map(file_hash, files_under(path)))) if is_folder else file_hash(path)
         earlier = {own: x for own, x in files.items() if x.name == name}
-        if any(x.sha256 != sha256 for x in earlier.values()):
+        if not is_folder and any(x.sha256 != sha256 for x in earlier.values()):
             raise InputError(
                 f"{path} is not the {name} that {self.path} was begun with. To go on with that "
                 f"work, run `depspectrum annotate {self.path}`. To add this file, rename it."
             )
-        if earlier and all((self.path / own).exists() for own in earlier):
+        if earlier and all(
+            x.sha256 == sha256 and (self.path / own).exists() for own, x in earlier.items()
+        ):
             return {}
         document, added = Document.at(path, task, trees, reading), dict[str, list[Sentence]]()
-        for source, sentences in _by_source(document).items():
-            own = _free_name(_stem(source), files.keys() - earlier.keys() | added.keys())
+        if not (sources := _by_source(document)):
+            raise InputError(f"{path} has no sentence")
+        known = {x.source: own for own, x in files.items()}
+        for source, sentences in sources.items():
+            taken = [*files, *(each.name for each in self.path.iterdir())]
+            own = known.get(source.name) or _free_name(_stem(source), taken)
+            if (self.path / own).exists():
+                if files[own].name == name:
+                    files[own] = files[own].model_copy(update={"sha256": sha256})
+                log.info("%s is in %s already. To add it anew, rename it.", source.name, self.path)
+                continue
             is_interlinear = bool(document.format.read_passages)
             added[own] = list(
                 ready_for_upload([_taken_in(x, task, roots, is_interlinear) for x in sentences])
             )
             options = list(reading.tiers) if is_interlinear else None
-            files[own] = Origin(name=name, sha256=sha256, options=options, column=reading.column)
+            files[own] = Origin(
+                name=name, sha256=sha256, source=source.name, options=options, column=reading.column
+            )
             if is_interlinear:
                 with atomic(self.hidden / "sources" / own / source.name) as copy:
                     shutil.copyfile(source, copy)
-        if not added:
-            raise InputError(f"{path} has no sentence")
         self.update(files=files)
-        added = {own: each for own, each in added.items() if not (self.path / own).exists()}
         for own, sentences in added.items():
             write_sentences(self.path / own, sentences)
         return added
@@ -182,7 +191,7 @@ def _taken_in(sentence: Sentence, task: Task, roots: Roots, is_interlinear: bool
     own = peoples_part(sentence)
     if own is not sentence or sentence.as_saved:
         whole = (sentence.as_saved or sentence).in_ten_columns()
-        sentence = marked(whole, own, FURTHER).with_comments({KEPT: None})
+        sentence = marked(whole, own, FURTHER).with_comments({KEPT: None, REVIEWED: None})
     elif any(task.answers(own)) and task.is_complete(own) and not fault_in(own, task, roots):
         sentence = sentence.with_comments({REVIEWED: BEFORE, KEPT: None})
     elif sentence.comment(REVIEWED):

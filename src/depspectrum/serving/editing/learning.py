@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 FIRST_ROUND = 10  # accepted sentences
 _GROWTH, _FEWEST_MORE, _MOST_MORE = 0.2, 5, 50
+_ON_WINDOWS = ("IDLE_PRIORITY_CLASS", "CREATE_NEW_PROCESS_GROUP")
 _ROUND = "depspectrum.serving.editing.rounds"
 
 
@@ -84,9 +85,12 @@ class Learning:
 def _run_gently(folder: Path, trusted: bool) -> Round | str:
     """At a low priority, so that corrections are answered first. A text says what went wrong."""
     command = [sys.executable, "-m", _ROUND, str(folder), *(["trusted"] if trusted else [])]
-    low = getattr(subprocess, "IDLE_PRIORITY_CLASS", 0)
+    # In a group of its own, Ctrl-C does not reach it. It ends when the server does.
+    flags = sum(getattr(subprocess, name, 0) for name in _ON_WINDOWS)
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, creationflags=low) as process:
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, creationflags=flags, process_group=0
+    ) as process:
         if hasattr(os, "setpriority"):
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, process.pid, 19)

@@ -2,89 +2,106 @@
 
 import logging
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from filecmp import cmp
 from pathlib import Path
 
 from depspectrum.data.formats.conllu import read_blocks
 from depspectrum.data.sentences import Sentence
 from depspectrum.models.annotating.batches import ready_for_upload
+from depspectrum.serving.editing.review import edited_outside, is_older
 from depspectrum.storage.files import atomic, remove_leftovers, write_text
 
 log = logging.getLogger(__name__)
 
 
 class Sheet:
-    def __init__(self, path: Path, earlier: Path, sentences: Iterable[Sentence] | None) -> None:
+    def __init__(self, path: Path, hidden: Path, sentences: Iterable[Sentence] | None) -> None:
         """`sentences` are the file's, if they are at hand."""
-        self.path, self.earlier = path, earlier
+        self.path, self._earlier = path, hidden / "earlier"
+        self._latest = hidden / "latest" / path.name  # to merge with after a restart
         remove_leftovers(path)
+        remove_leftovers(self._latest)
         self._stamp = self._on_disk()
-        self.sentences = _by_name(self._read() if sentences is None else sentences)
-        self._superseded: set[tuple[str, int]] = set()  # what each sentence has been
-        self._added: set[str] = set()
+        is_changed = (
+            sentences is None
+            and self._latest.exists()
+            and not cmp(path, self._latest, shallow=False)
+        )
+        self.sentences = _by_name(sentences or _read(self._latest if is_changed else path))
+        if is_changed:
+            self._merge()
 
     def replace(self, names: Sequence[str], new: Sequence[Sentence]) -> None:
         """They take the place of the first that is named. It is on the disk when this returns."""
-        added, changed = _by_name(new), dict[str, Sentence]()
+        changed = dict[str, Sentence]()
         for name, sentence in self.sentences.items():
             if name == names[0]:
-                changed |= added
+                changed |= _by_name(new)
             elif name not in names:
                 changed[name] = sentence
         self._write(changed)
-        self._superseded.update((name, hash(self.sentences[name].lines)) for name in names)
-        self._added |= added.keys() - self.sentences.keys()
-        self.sentences = changed
 
     def take_outside_changes(self) -> bool:
-        """An editor that opened the file before our last changes must not take them back."""
-        if (stamp := self._on_disk()) == self._stamp:
-            return False
-        theirs = _by_name(self._read()) if stamp else {}
+        if is_changed := self._on_disk() != self._stamp:
+            self._merge()
+        return is_changed
+
+    def _merge(self) -> None:
+        theirs = _by_name(_read(self.path)) if self.path.exists() else {}
         now = datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")
-        write_text(self.earlier / f"{now}.{self.path.name}", _text(self.sentences))
-        merged = self._merged(theirs) if theirs else self.sentences
-        self._stamp = stamp
-        if _text(merged) != _text(theirs):
-            self._write(merged)
-        self.sentences = merged
-        log.info("%s was changed by another program. Our version is in %s", self.path, self.earlier)
-        return True
-
-    def _merged(self, theirs: dict[str, Sentence]) -> dict[str, Sentence]:
-        following, anchor = dict[str | None, list[str]](), None
-        for name in self.sentences:
-            if name in theirs:
-                anchor = name
-            elif name in self._added:
-                following.setdefault(anchor, []).append(name)
-        merged = {name: self.sentences[name] for name in following.get(None, ())}
-        for name, sentence in theirs.items():
-            if (name, hash(sentence.lines)) not in self._superseded:
-                merged[name] = sentence
-            elif name in self.sentences:
-                merged[name] = self.sentences[name]
-            merged |= {each: self.sentences[each] for each in following.get(name, ())}
-        return merged
-
-    def _read(self) -> list[Sentence]:
-        sentences = [
-            block.in_ten_columns() for block in read_blocks(self.path) if block.is_sentence
-        ]
-        names = {sentence.sent_id for sentence in sentences} - {None}
-        return sentences if len(names) == len(sentences) else list(ready_for_upload(sentences))
+        for whose, sentences in (("ours", self.sentences), ("theirs", theirs)):
+            write_text(self._earlier / f"{now}.{whose}.{self.path.name}", _text(sentences))
+        self._write(_merged(theirs, self.sentences) if theirs else self.sentences)
+        log.info("%s was changed by another program. Both are in %s", self.path, self._earlier)
 
     def _write(self, sentences: dict[str, Sentence]) -> None:
+        content = _text(sentences).encode()
         with atomic(self.path) as scratch, scratch.open("wb") as file:
-            file.write(_text(sentences).encode())
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        self._stamp = self._on_disk()
+        self._stamp, self.sentences = self._on_disk(), sentences
+        with atomic(self._latest) as scratch:
+            scratch.write_bytes(content)
 
     def _on_disk(self) -> tuple[int, int, int] | None:
         found = self.path.stat() if self.path.exists() else None
         return (found.st_mtime_ns, found.st_size, found.st_ino) if found else None
+
+
+def _merged(theirs: dict[str, Sentence], ours: dict[str, Sentence]) -> dict[str, Sentence]:
+    """An editor that opened the file before our last changes must not take them back."""
+    split_off, anchor = defaultdict[str, list[str]](list), ""
+    for name in ours:
+        if name in theirs:
+            anchor = name
+        else:
+            split_off[anchor].append(name)
+    merged, put_back = dict[str, Sentence](), ""
+    for name, sentence in theirs.items():
+        if name not in ours:
+            if not put_back or "".join(sentence.surface.split()) not in put_back:  # or it is joined
+                merged[name] = sentence
+        elif is_older(sentence, ours[name]):
+            newer = {each: ours[each] for each in (name, *split_off[name])}
+            merged |= newer
+            put_back = "".join(word for x in newer.values() for word in x.surface.split())
+        else:
+            is_same = sentence.lines == ours[name].lines
+            merged[name], put_back = (
+                sentence if is_same else edited_outside(sentence, ours[name]),
+                "",
+            )
+    return merged
+
+
+def _read(path: Path) -> list[Sentence]:
+    sentences = [block.in_ten_columns() for block in read_blocks(path) if block.is_sentence]
+    names = {sentence.sent_id for sentence in sentences} - {None}
+    return sentences if len(names) == len(sentences) else list(ready_for_upload(sentences))
 
 
 def _by_name(sentences: Iterable[Sentence]) -> dict[str, Sentence]:

@@ -8,6 +8,7 @@ import {
   changes,
   indexOfSentence,
   inTurn,
+  move,
   open,
   poll,
   say,
@@ -171,7 +172,7 @@ function nextDoubt({ words }) {
 
 /** @param {number} step */
 function goBy(step) {
-  inTurn(async () => {
+  move(async () => {
     const found = state.listing?.sentences[indexOfSentence() + step];
     if (found) await open([found[0], found[1]]);
   });
@@ -207,15 +208,15 @@ function actionsOn(sentence) {
   const { selected, candidate } = state;
   const [count, ahead] = [sentence.words.length, sentence.rightToLeft ? -1 : 1];
   const general = {
-    u: () => inTurn(() => show("undo", {}).then(poll)),
+    u: () => move(() => show("undo", {}).then(poll)),
     x: offerExports,
     "?": () => help.showModal(),
     ArrowUp: () => goBy(-1),
     ArrowDown: () => goBy(1),
   };
-  if (!count) return general;
+  if (!count || state.moves) return general;
   /** @param {number} step */
-  const move = (step) => {
+  const along = (step) => {
     if (candidate === null) return select(Math.max(1, Math.min(count, selected + step)));
     const next = (candidate + step + count + 1) % (count + 1);
     select(selected, next === selected ? (next + step + count + 1) % (count + 1) : next);
@@ -230,8 +231,8 @@ function actionsOn(sentence) {
   return {
     ...general,
     ...Object.fromEntries(cells),
-    ArrowRight: () => move(ahead),
-    ArrowLeft: () => move(-ahead),
+    ArrowRight: () => along(ahead),
+    ArrowLeft: () => along(-ahead),
     Home: () => select(1),
     End: () => select(count),
     Escape: () => select(selected),
@@ -288,7 +289,7 @@ let pressed = false; // on a word, from which a drag may be under way
 /** @param {PointerEvent} event */
 tree.onpointerdown = (event) => {
   const target = targetOf(event);
-  if (event.button || !state.sentence) return;
+  if (event.button || !state.sentence || state.moves) return;
   if (!target) return select(state.selected);
   if (!(event.pointerType === "touch" && !target.column)) event.preventDefault();
   if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
@@ -315,7 +316,7 @@ document.onpointerup = document.onpointercancel = (event) => {
 /** @param {PointerEvent} event */
 overview.onpointerdown = (event) => {
   const word = targetOf(event)?.word;
-  if (!word || event.button) return;
+  if (!word || event.button || state.moves) return;
   if (state.candidate === null) select(word, word);
   else setHead(word);
 };
@@ -323,7 +324,7 @@ overview.onpointerdown = (event) => {
 byId("list", HTMLElement).onclick = ({ target }) => {
   const index = target instanceof Element ? target.closest("li")?.dataset.index : undefined;
   const found = index === undefined ? undefined : state.listing?.sentences[Number(index)];
-  if (found) inTurn(() => open([found[0], found[1]]));
+  if (found) move(() => open([found[0], found[1]]));
 };
 
 let noteTimer = 0;

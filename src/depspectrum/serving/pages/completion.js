@@ -61,7 +61,10 @@ export function ask({ title, value, near, choices, isClosed, answer }) {
   }
 
   input.oninput = match;
-  input.onblur = () => document.hasFocus() && close(); // but not for a look at another window
+  // A click elsewhere keeps what was typed. A look at another window leaves the box open.
+  input.onblur = () =>
+    document.hasFocus() &&
+    close(input.value === value ? undefined : (shown[chosen] ?? input.value));
   input.onkeydown = (event) => {
     event.stopPropagation();
     const step = { ArrowDown: 1, ArrowUp: -1, Tab: event.shiftKey ? -1 : 1 }[event.key];

@@ -12,6 +12,7 @@ export const state = {
   /** While a head is being chosen. @type {number | null} */ candidate: null,
   message: "",
   isOffline: false,
+  /** Requests under way that open another sentence. Meanwhile, nothing can be changed. */ moves: 0,
 };
 
 /** Is told of each change of the `sentence`, the `listing` and the `status`. */
@@ -66,14 +67,17 @@ export function open([file, name]) {
 export function change(action, details = {}) {
   const [seen, word] = [state.sentence, state.selected];
   if (!seen) return;
-  inTurn(async () => {
-    const { file, name } = seen;
-    const now =
-      state.sentence?.name === name && state.sentence.file === file ? state.sentence : seen;
-    const forms = seen.words.map((each) => each.form);
-    await show("change", { action, file, name, version: now.version, forms, word, ...details });
-    await poll();
-  });
+  const { file, name, version } = seen;
+  const forms = seen.words.map((each) => each.form);
+  const send = () => show("change", { action, file, name, version, forms, word, ...details });
+  (action === "accept" ? move : inTurn)(send);
+  inTurn(poll);
+}
+
+/** @param {() => Promise<void>} step */
+export function move(step) {
+  state.moves++;
+  inTurn(() => step().finally(() => state.moves--));
 }
 
 export async function poll() {
