@@ -108,6 +108,7 @@ def test_a_cell_that_was_emptied_stays_empty(editor):
     assert editor.set_head(place, 2, 3).lemmas[0] is None
     editor.accept(place)
     assert "LeftBlank" not in str(on_disk(editor)[0])
+    assert editor.set_cell(place, 1, "LEMMA", "|").lemmas[0] == "|"
     with pytest.raises(InputError, match="Case=Nom"):
         editor.set_cell(place, 1, "FEATS", "plural")
 

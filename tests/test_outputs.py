@@ -39,7 +39,11 @@ WRITERS = {
 }
 SLOW = ("advise", "rebuild")
 ONLY_PRINT = ("plan", "check", "score", "compare", "agree")
-OWN_TEST = ("run",)
+OWN_TEST = (
+    "annotate",
+    "serve",
+    "run",
+)
 BOOKKEEPING = (".written.json", "index.json", "advice.json", ".lock")
 
 

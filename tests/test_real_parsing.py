@@ -154,7 +154,7 @@ def test_a_word_a_line_is_read_as_words_with_their_tags(parser, write, between):
         ('\ufeff<?xml version="1.0"?>\r\n<document/>', "a.txt", "XML"),
         ("<text>\n<s>kalu lomba</s>\n</text>", "a", "XML"),
         ("{\\rtf1\\ansi kalu lomba}", "a.txt", "RTF"),
-        ("id,sentence\n1,kalu lomba .\n", "a.csv", "table"),
+        ("id,vernacular\n1,kalu lomba .\n", "a.csv", "table"),
         ('id;sentence\r\n1;"kalu ; lomba ."\r\n', "a.txt", "table"),
         ("id\tsentence\na1\tkalu lomba .\n", "a.txt", "table"),
         (b"PK\x03\x04\x14\x00[Content_Types].xml", "a.docx", "Word"),

@@ -248,7 +248,9 @@ def test_a_short_document_is_tokenised_once_and_a_long_one_is_never_held(
 ):
     monkeypatch.setattr(documents, "_HELD_WORDS", held_words)
     read = Mock(return_value=treebank("toy"))
-    document = documents.Document(InputFile(CASES / "toy.conllu"), PARSING, CONLLU, read)
+    document = documents.Document(
+        InputFile(CASES / "toy.conllu"), PARSING, CONLLU, read, PARSING.read_options
+    )
     next(iter(document))  # a pass that is given up must not count as the whole
     assert list(document) == list(document) == treebank("toy")
     assert read.call_count == readings

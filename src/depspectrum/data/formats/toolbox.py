@@ -84,12 +84,22 @@ def _records(
     record: list[Field] = []
     for field in [*fields, Field(0, opening, "")]:
         if field.marker in (opening, *_OPENS_A_RECORD):
+            record = record if options.tiers else _with_one_text_marker(record, chosen["text"])
             texts = [each for each in record if each.marker == chosen["text"]]
             if texts or (record and record[0].marker == opening):
                 records[(texts or record)[0].line] = record
             record = []
         record.append(field)
     return chosen, records
+
+
+def _with_one_text_marker(record: list[Field], text: str) -> list[Field]:
+    """A file that was put together from several may have `\\tx` here and `\\t` there."""
+    markers = [field.marker for field in record]
+    own = (
+        text if text in markers else next((x for x in markers if roles.role_of(x) == "text"), text)
+    )
+    return [field._replace(marker=text) if field.marker == own else field for field in record]
 
 
 def _record_marker(markers: Sequence[str], text: str) -> str:

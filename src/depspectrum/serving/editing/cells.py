@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from depspectrum.common.errors import InputError
-from depspectrum.data.sentences import DEPREL, FEATS, UPOS, XPOS, Sentence, composed
+from depspectrum.data.sentences import COLUMNS, DEPREL, FEATS, UPOS, XPOS, Sentence, composed
 from depspectrum.serving.editing.review import LEFT_BLANK
 from depspectrum.storage.records import Roots
 from depspectrum.tasks.columns import in_order
@@ -71,6 +71,6 @@ def _checked(column: str, typed: str) -> str | None:
         raise InputError("Write features as in Case=Nom|Number=Sing.")
     if column in (DEPREL, UPOS, XPOS) and " " in value:
         raise InputError("A label or a tag cannot have a space.")
-    if column != FEATS and "|" in value:
+    if column not in COLUMNS and "|" in value:  # which parts the items of MISC
         raise InputError("CoNLL-U has no room for | in this cell.")
     return in_order(value) if column == FEATS else value
