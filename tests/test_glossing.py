@@ -7,7 +7,7 @@ from depspectrum import InputError
 from depspectrum.data.formats.conllu import sentence_from_columns, write_sentences
 from depspectrum.data.formats.lexicons import read_lexicon
 from depspectrum.tasks import GLOSSING
-from tests.support import interlinear, toy
+from tests.support import commands, interlinear, toy
 
 NEW = ("lupta", "mivora")
 
@@ -124,3 +124,23 @@ def test_an_annotator_learns_glosses_from_sentences_without_trees(write, tmp_pat
     assert depspectrum.check(out, task="glossing").unreviewed == 1
     with pytest.raises(InputError, match=r"has no tree\. Train glosser"):
         depspectrum.train("annotator_small", texts, None, tmp_path / "other", **options)
+
+
+def test_advice_refuses_minutes_for_a_model_without_epochs(write, tmp_path):
+    file = write(interlinear.corpus(40), "glossed.txt")
+    said = commands.refusal("advise", file, "--out", tmp_path / "advice", "--minutes", "5")
+    assert "Leave out --minutes" in said
+
+
+@pytest.mark.system
+@pytest.mark.thorough
+def test_a_further_round_of_advice_scores_and_keeps_the_last_glosser(write, tmp_path):
+    first, out = interlinear.corpus(40), tmp_path / "advice"
+    commands.depspectrum("advise", write(first, "first.txt"), "--out", out)
+    learnt = (out / "model/vocabulary.json").read_bytes()
+    both = write(f"{first}\n{interlinear.corpus(40, seed=1)}", "both.txt")
+    assert (
+        "the last model got"
+        in commands.depspectrum("advise", both, "--out", out, "--update").output
+    )
+    assert (out / "previous_model/vocabulary.json").read_bytes() == learnt

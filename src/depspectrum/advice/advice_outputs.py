@@ -47,8 +47,8 @@ class AdviceOutputs:
 
     def take_model(self, new: ModelFolder, calibrations: Calibrations) -> None:
         last = ModelFolder(self.model.folder)
-        is_whole = last.record.exists() and last.weights.exists()
-        if is_whole and file_hash(last.weights) != file_hash(new.weights):
+        is_whole = last.record.exists() and last.learnt.exists()
+        if is_whole and file_hash(last.learnt) != file_hash(new.learnt):
             copy_model(last, self.previous_model, ModelRecord.read(last.record).calibrations)
         copy_model(new, self.model, calibrations)
 

@@ -188,7 +188,7 @@ def _update(
         log.warning("the last model also learnt from --text. Without it, this one may be worse.")
     with _at_work(out):
         lines = ["There is no new sentence to score the last model on."]
-        if file_hash(model.weights) != last.weights:
+        if file_hash(model.learnt) != last.weights:
             lines = [f"{out.model} is not the model of the last round, so it was not scored."]
         elif new := unseen(folds.sentences, last.sentences):
             unread = next_round.unread_sentences(new, folds) if last.had_text else new

@@ -27,6 +27,9 @@ _STAGE_SECONDS = 12  # to start the workflow, and half of the report
 
 
 def measured_budget(folds: CrossValidation, minutes: float, cores: int, asked: str) -> Budget:
+    for name in folds.models:
+        if not folds.catalogue.models[name].settings.schedule:
+            raise InputError(f"{name} has no epochs to fit into a time. Leave out --minutes.")
     started, plans = time.monotonic(), plans_by_gain(folds, asked)
     log.info("measuring how fast this machine trains")
     pace = _measured_pace(folds.within(plans[0]), cores)

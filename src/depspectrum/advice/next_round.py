@@ -36,7 +36,7 @@ def round_of(
 ) -> Round:
     return Round(
         model=name,
-        weights=file_hash(ModelFolder(folds.folder.model).weights),
+        weights=file_hash(ModelFolder(folds.folder.model).learnt),
         sentences=list(map(wording_hash, folds.sentences)),
         names=list(map(_name, folds.sentences)),
         forecast=[*forecast],

@@ -184,6 +184,11 @@ class ModelFolder(Folder):
         return [file for file in found if file.exists()]
 
     @property
+    def learnt(self) -> Path:
+        """The file that tells one training from another. A glosser has only a vocabulary."""
+        return self.weights if self.weights.exists() else self.vocabulary
+
+    @property
     def parts(self) -> list[Path]:
         """All that a model of any family keeps beside its record."""
         own = [self.vocabulary, self.weights, self.transformer]

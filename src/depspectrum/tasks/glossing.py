@@ -21,7 +21,7 @@ from depspectrum.data.sentences import GLOSS, MISC, MORPHEME_GLOSSES, MORPHEMES,
 from depspectrum.storage.records import CheckResult, Problem
 from depspectrum.tasks.columns import blanked
 from depspectrum.tasks.metrics import Metric
-from depspectrum.tasks.task import NO_LABEL, Outcome, Task, Terms
+from depspectrum.tasks.task import Outcome, Task, Terms
 
 _STEM = "(a stem)"
 
@@ -53,13 +53,13 @@ class Glossing(Task):
     name = "glossing"
     terms = Terms(
         title="glosser",
-        model="glosser",
-        data="corpus",
+        model="model",
+        data="data set",
         annotation="sentence",
         item="word",
         items="words",
         scored="words",
-        group="gloss",
+        group="morpheme",
         wrong_label="Wrong",
         wrong_place=None,
         wrong_place_key="missed",
@@ -129,7 +129,7 @@ class Glossing(Task):
                     gloss if gloss in theirs else theirs[place] if len(theirs) == len(ours) else ""
                 )
                 name = gloss if gloss.isupper() else _STEM
-                wrong = given if given.isupper() else "(another stem)" if given else NO_LABEL
+                wrong = given if given.isupper() else "(another stem)" if given else "(none)"
                 yield Outcome(name, "", name if given == gloss else wrong)
 
 

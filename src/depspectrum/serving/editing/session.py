@@ -65,4 +65,4 @@ def editing(
 def _hash_of(model: ModelFolder) -> str:
     """Its record tells its settings and its sentences, and its weights the rest."""
     ModelRecord.read(model.record)
-    return digest([file_hash(file) for file in (model.record, model.weights) if file.exists()])
+    return digest([file_hash(file) for file in (model.record, model.learnt) if file.exists()])
