@@ -50,7 +50,7 @@ class Encoder(nn.Module):
         return SimpleNamespace(last_hidden_state=self.layer(self.table(input_ids)))
 
 
-@pytest.mark.skipif(not int8.is_exact(), reason="this processor has no exact 8-bit products")
+@pytest.mark.skipif(not int8.weight_levels(), reason="this processor has no exact 8-bit products")
 @pytest.mark.parametrize(("outlier", "is_rounded"), [(1, True), (200, False)])
 def test_it_is_rounded_only_where_that_changes_little_and_alike_in_any_batch(outlier, is_rounded):
     torch.manual_seed(0)

@@ -30,7 +30,7 @@ from depspectrum.tasks import TASKS
 from depspectrum.tasks.task import Task
 
 PARSE_BATCH_TOKENS = 2000
-SMALLEST_BATCH_TOKENS = 400
+SMALLEST_BATCH_TOKENS, LARGEST_CPU_BATCH_TOKENS = 400, 1000
 _PRETRAINED = "encoder.transformer.pretrained."  # stored apart, in the hub's own layout
 
 
@@ -121,7 +121,8 @@ class Network(Learner[batches.Example]):
         order = sorted(examples, key=lambda index: examples[index].tokens)
         if self.device.type == "cpu":  # where padding costs more than further batches do
             tokens = sum(example.tokens for example in examples.values())
-            batch_tokens = min(batch_tokens, max(SMALLEST_BATCH_TOKENS, tokens // 10))
+            wanted = max(SMALLEST_BATCH_TOKENS, tokens // 10)
+            batch_tokens = min(batch_tokens, wanted, LARGEST_CPU_BATCH_TOKENS)
         annotator = self.annotator(options)
         parsed = list(sentences)
         parts = batches.within_budget([examples[index] for index in order], batch_tokens)

@@ -4,6 +4,7 @@ Each row has a scale of its own, so a word's result does not depend on the rest 
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
@@ -32,7 +33,7 @@ class FrozenLinear(nn.Linear):
         if not inputs.is_cpu or torch.is_autocast_enabled("cpu"):
             return super().forward(inputs)
         if self.rounded:
-            return in_whole_steps(self.rounded, inputs)
+            return self.rounded(inputs)
         return linear(inputs, self.weight, self.bias)
 
 
@@ -44,13 +45,13 @@ def freeze(encoder: Any, may_round: bool) -> None:
             encoder.set_submodule(name, FrozenLinear(layer))
     layers = (x for x in encoder.modules() if isinstance(x, FrozenLinear))
     large = [layer for layer in layers if layer.weight.numel() >= _MIN_WEIGHTS]
-    if not (may_round and large and is_exact()):
+    if not (may_round and large and (levels := weight_levels())):
         return
     pieces = torch.arange(_PROBE)[None] * 31 % encoder.config.vocab_size
     exact = encoder(input_ids=pieces).last_hidden_state
     for layer in large:
         bias = torch.zeros(layer.out_features) if layer.bias is None else layer.bias
-        layer.rounded = _product_with(layer.weight, bias)
+        layer.rounded = _product_with(layer.weight, bias, levels)
     error = encoder(input_ids=pieces).last_hidden_state - exact
     if error.norm() > _MOST_ERROR * (exact - exact.mean(1)).norm():
         for layer in large:
@@ -58,31 +59,40 @@ def freeze(encoder: Any, may_round: bool) -> None:
 
 
 @cache
-def is_exact() -> bool:
-    """Without VNNI, sums of large pairs overflow. The operators are private, and may change."""
+def weight_levels() -> int:
+    """The largest rounded weight whose products are exact, or 0 if there is none.
+
+    Without VNNI, two products must add up within 16 bits, so weights lose a bit.
+    The operators are private, and may change.
+    """
     ones = torch.ones(32, 64)
-    try:
-        return has_onednn() and _product_with(ones, ones[:, 0])(ones).allclose(torch.tensor(65.0))
-    except (AttributeError, RuntimeError, TypeError):
-        return False
+    with suppress(AttributeError, RuntimeError, TypeError):
+        for levels in (_LARGEST, _LARGEST // 2) if has_onednn() else ():
+            if _product_with(ones, ones[:, 0], levels)(ones).allclose(torch.tensor(65.0)):
+                return levels
+    return 0
 
 
-def _product_with(weight: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
-    scales = _scales(weight)
+def _product_with(weight: Tensor, bias: Tensor, levels: int) -> Callable[[Tensor], Tensor]:
+    scales = _scales(weight, levels)
     packed = torch.ops.onednn.qlinear_prepack((weight / scales).round().to(torch.int8), None)
     return partial(_product, packed, scales.flatten(), bias)
 
 
-def _product(packed: Tensor, weight_scales: Tensor, bias: Tensor, rows: Tensor) -> Tensor:
-    scales = _scales(rows)
-    rounded = torch.addcdiv(torch.tensor(_ZERO + 0.5), rows, scales).to(torch.uint8)
-    weights = packed, weight_scales, torch.zeros(len(weight_scales), dtype=torch.long)
-    found = torch.ops.onednn.qlinear_pointwise(
-        rounded, 1.0, _ZERO, *weights, None, 1.0, 0, torch.float32, "none", [], ""
-    )
+def _product(packed: Tensor, weight_scales: Tensor, bias: Tensor, inputs: Tensor) -> Tensor:
+    def of_integers(rows: Tensor) -> Tensor:
+        weights = packed, weight_scales, torch.zeros(len(weight_scales), dtype=torch.long)
+        return torch.ops.onednn.qlinear_pointwise(
+            rows, 1.0, _ZERO, *weights, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+
+    scales = _scales(inputs, _LARGEST)
+    # torch's conversion straight to bytes is three times as slow.
+    rounded = (inputs * scales.reciprocal()).add_(_ZERO + 0.5).to(torch.int16).to(torch.uint8)
+    found = in_whole_steps(of_integers, rounded)
     return torch.addcmul(bias, found, scales, out=found)
 
 
-def _scales(rows: Tensor) -> Tensor:
-    largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-    return largest.clamp(min=1e-12) / _LARGEST
+def _scales(rows: Tensor, levels: int) -> Tensor:
+    largest = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))
+    return largest.clamp(min=1e-12) / levels
