@@ -1,6 +1,7 @@
 """The two public functions that answer a browser until they are stopped."""
 
 import logging
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,6 +35,9 @@ def serve(
     names = [x.name if names.count(x.name) == 1 else f"{x.parent.name}-{x.name}" for x in folders]
     if not names or len(set(names)) < len(names):
         raise InputError("give one model folder or more, and no two of the same name")
+    # oneDNN and torch each keep 1,024 kernels, and requests come in ever new shapes.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "128")
     with server.listening(host, port) as bound:
         parsers = (open_parser(model_folder(x), device, trusted) for x in folders.values())
         app = Service(dict(zip(names, parsers, strict=True))).app()
