@@ -318,6 +318,12 @@ def morphemes_with_glosses(path):
     ]
 
 
+def test_any_space_ends_a_toolbox_marker(write):
+    text = (CASES / "column_aligned.txt").read_text(encoding="utf-8")
+    pasted = write(text.replace(" ", "\N{NO-BREAK SPACE}"), "pasted.txt")
+    assert list(map(shown, read(pasted))) == list(map(shown, read("column_aligned.txt")))
+
+
 @pytest.mark.parametrize("name", REAL)
 def test_real_files(glosser, tmp_path, name):
     if not (folder := os.environ.get("DEPSPECTRUM_INTERLINEAR")):

@@ -61,7 +61,7 @@ def fields_of(file: InputFile) -> Iterator[Field]:
     for number, line in read_lines(InputFile(file.path, file.whole())):
         value = line
         if line.startswith("\\"):
-            marker, _, value = line[1:].replace("\t", " ").partition(" ")
+            marker, _, value = re.sub(r"\s", " ", line[1:]).partition(" ")
         if marker and not marker.startswith("_") and line:
             yield Field(number, marker, value)
 
