@@ -515,27 +515,28 @@ treebanks:
       files: [dataset/train/*.dep, dataset/*/gold/*.dep]
 
   # Interlinear text, with morphemes, glosses and translations.
-  lezgi:
-    language: Lezgi
+  tsez:
+    language: Tsez
     task: glossing
     credit: the SIGMORPHON 2023 shared task on glossing
     source: &glossed
       url: https://github.com/sigmorphon/2023glossingST/archive/259be10acad334feb36869eec05263b8b8fab436.tar.gz
-      files: data/Lezgi/*-track2-uncovered
+      files: data/Tsez/*-track2-uncovered
       licence: CC BY-NC 4.0
     split: {by: own}
   gitksan:
-    extends: lezgi
+    extends: tsez
     language: Gitksan
     credit: the SIGMORPHON 2023 shared task on glossing
     source: {<<: *glossed, files: data/Gitksan/*-track2-uncovered, licence: CC BY-NC-ND 4.0}
-  tsez:
-    extends: lezgi
-    language: Tsez
+  lezgi:
+    extends: tsez
+    language: Lezgi
     credit: the SIGMORPHON 2023 shared task on glossing
-    source: {<<: *glossed, files: data/Tsez/*-track2-uncovered}
+    source: {<<: *glossed, files: data/Lezgi/*-track2-uncovered}
+    split: {by: sentence}  # 33 of its own 87 test sentences are also in train
   uspanteko:
-    extends: lezgi
+    extends: tsez
     language: Uspanteko
     credit: the SIGMORPHON 2023 shared task on glossing
     source: {<<: *glossed, files: data/Uspanteko/*-track2-uncovered}
