@@ -4,6 +4,7 @@ import os
 import shutil
 from collections import Counter
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given
@@ -247,6 +248,36 @@ def test_a_clitic_is_no_formula_in_a_spreadsheet(write, tmp_path):
     glosser.parse_file(tmp_path / "a.xlsx", out := tmp_path / "b.xlsx")
     kinds = {cell.value: cell.data_type for cell in load_workbook(out).active[2]}
     assert (kinds["=DEF grass"], kinds["=1+1"]) == ("s", "f")
+
+
+def workbook_with(folder, cell):
+    """Excel's own XML for B2, with the results that openpyxl cannot write."""
+    from openpyxl import Workbook
+
+    book = Workbook()
+    for row in (["text", "gloss", "n"], ["zor", 7, "=1+1"], [], ["mivo", "goat"]):
+        book.active.append(row)
+    book.save(plain := folder / "plain.xlsx")
+    with ZipFile(plain) as source, ZipFile(path := folder / "a.xlsx", "w") as copy:
+        for name in source.namelist():
+            part = source.read(name).replace(b't="n"><v>7</v>', cell.encode())
+            copy.writestr(name, part)
+    return path
+
+
+@pytest.mark.parametrize(("result", "gloss"), [("grass", "grass"), ("", None)])
+def test_a_formula_is_read_by_its_result(tmp_path, result, gloss):
+    path = workbook_with(tmp_path, f't="str"><f>D9</f><v>{result}</v>')
+    assert [each.glosses for each in read(path)] == [(gloss,), ("goat",)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [('t="e"><f>-PL</f><v>#NAME?</v>', "B2 shows #NAME"), ("><f>D9</f><v/>", "B2 has no result")],
+)
+def test_a_formula_without_a_result_is_no_gloss(tmp_path, cell, message):
+    with pytest.raises(InputError, match=message):
+        read(workbook_with(tmp_path, cell))
 
 
 def test_a_folder_comes_back_with_each_file_in_its_format(glosser, tmp_path):

@@ -36,6 +36,7 @@ def read_workbook(file: InputFile, options: ReadOptions) -> Iterator[Passage]:
     chosen = _with_text(sheets, options)
     if others := [sheet.title for sheet in sheets if sheet not in chosen]:
         log.warning("%s: did not read %s, with no column of text", file, listed(others))
+    _check_results(file, chosen, options)
     for sheet in chosen:
         filled = ((sheet.before + n, cells) for n, cells in sheet.rows.items() if n > sheet.top)
         yield from rows.passages_of(sheet.headings, filled, options, f"{file}, {sheet.title}")
@@ -94,6 +95,28 @@ def _all_sheets(file: InputFile, options: ReadOptions) -> list[_Sheet]:
             sheets.append(_Sheet(sheet.title, before, top, filled[top], filled))
         before += max(filled, default=0)
     return sheets
+
+
+def _check_results(file: InputFile, sheets: list[_Sheet], options: ReadOptions) -> None:
+    """Excel takes a gloss such as -PL for a formula, and a library saves formulas uncomputed."""
+    books = [_opened(file, read_only=True, data_only=x) for x in (False, True)]
+    for sheet in sheets:
+        place = f"{file}, {sheet.title}"
+        names = rows.chosen_columns(sheet.headings, options, place).values()
+        read = [n for n, x in enumerate(sheet.headings) if x in names or model_lines.name_in(x)]
+        area = {"min_row": sheet.top + 1, "max_row": max(sheet.rows), "max_col": max(read) + 1}
+        for typed, computed in zip(*(x[sheet.title].iter_rows(**area) for x in books), strict=True):
+            for cell, result in ((typed[n], computed[n]) for n in read):
+                if result.data_type == "e":
+                    raise InputError(
+                        f"{place}: {cell.coordinate} shows {result.value}. If it is text that "
+                        "begins with = or -, type ' before it."
+                    )
+                if (cell.data_type, result.data_type, result.value) == ("f", "n", None):
+                    raise InputError(
+                        f"{place}: the formula in {cell.coordinate} has no result yet. Open the "
+                        "workbook in Excel or LibreOffice, and save it."
+                    )
 
 
 def _archive(file: InputFile) -> zipfile.ZipFile:
