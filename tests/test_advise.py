@@ -9,6 +9,7 @@ import pytest
 
 import depspectrum
 from depspectrum import InputError
+from depspectrum.advice import budget
 from depspectrum.advice.budget import plans_by_gain, seconds_for
 from depspectrum.advice.cross_validation import CrossValidation
 from depspectrum.advice.next_round import Range, _verdict
@@ -183,6 +184,19 @@ def test_more_minutes_go_to_epochs_then_to_text_then_to_other_models(write, tmp_
     ]
     assert [len(each.models) for each in chosen] == [1, 1, 1, 2, 2]
     assert chosen[0].label("annotator_small") == "Small annotator"
+
+
+@pytest.mark.parametrize(("minutes", "is_left_out"), [(2.2, True), (600, False)])
+def test_a_model_that_there_is_no_time_for_is_named(
+    write, tmp_path, monkeypatch, caplog, minutes, is_left_out
+):
+    monkeypatch.setattr(budget, "_measured_pace", lambda *_: Pace(1e-9, other_seconds=20))
+    sentences = list(read_sentences(write(toy.treebank(40))))
+    folds = CrossValidation.of(sentences, [], {}, AdviceFolder(tmp_path), PARSING)
+    with caplog.at_level("INFO", logger="depspectrum"):
+        chosen = budget.measured_budget(folds, minutes, 2, "")
+    assert ("annotator" not in chosen.models) == is_left_out
+    assert ("to try Annotator too" in caplog.text) == is_left_out
 
 
 @pytest.mark.system

@@ -42,6 +42,8 @@ def measured_budget(folds: CrossValidation, minutes: float, cores: int, asked: s
     names, length = listed(map(folds.label, budget.models)), plural(budget.epochs, "epoch")
     how = f", {'with' if budget.self_training else 'without'} self-training" if folds.text else ""
     log.info("there is time for %s, %s%s", names, length, how)
+    if left_out := [folds.label(name) for name in folds.models if name not in budget.models]:
+        log.info("to try %s too, give more --minutes or leave the option out", listed(left_out))
     return budget
 
 
