@@ -58,7 +58,7 @@ def test_tsv_from_any_writer_gives_the_same_text(tmp_path, quoting):
 
 
 def test_a_toolbox_record_without_text_is_named(write, caplog):
-    path = write("\\ref 1\n\\tx kalu .\n\\ref 2\n\\orth sato .\n\\ref 3\n\\tx mina .\n", "a.txt")
+    path = write("\\ref 1\n\\tx kalu .\n\\ref 2\n\\nt inaudible\n\\ref 3\n\\tx mina .\n", "a.txt")
     assert len(read(path)) == 2
     assert "left out 1 entries that have no text, at 3" in caplog.text
 
